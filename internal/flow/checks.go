@@ -1,0 +1,126 @@
+package flow
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"lookglass/internal/shape"
+)
+
+// Checks is conditions that must all hold.
+type Checks struct {
+	Visible   *Target  `key:"visible" doc:"the target is on the screen"`
+	Gone      *Target  `key:"gone" doc:"the target is absent over several looks"`
+	Title     *Matcher `key:"title" doc:"the title of the program's foremost window or dialog"`
+	Clipboard *Matcher `key:"clipboard" doc:"the text on the clipboard"`
+
+	In    *Target  `key:"in" doc:"the target that text and count are about"`
+	Text  *Matcher `key:"text" doc:"the text read in it"`
+	Count *Matcher `key:"count" doc:"how many matches it has"`
+
+	ExitCode *Matcher   `key:"exit_code" doc:"the last command's exit code"`
+	Output   *Matcher   `key:"output" doc:"what the last command printed on both streams, less the final line end"`
+	File     *FileCheck `key:"file" doc:"a file on this machine"`
+
+	Any []Checks      `key:"any" doc:"at least one of these holds"`
+	Not *Checks       `key:"not" doc:"these do not all hold"`
+	For time.Duration `key:"for" doc:"the checks must hold this long"`
+}
+
+// FileCheck is conditions on a file. Unless exists is false, the file must be there.
+type FileCheck struct {
+	Path   Path     `key:"path,required,short" doc:"the file"`
+	Exists *bool    `key:"exists" doc:"whether it is there; true when absent"`
+	Text   *Matcher `key:"text" doc:"its text, less the final line end"`
+	Fresh  *bool    `key:"fresh" doc:"whether it was written since the case began"`
+}
+
+// Validate implements shape.Validator.
+func (f *FileCheck) Validate(d *shape.Decoder, n *shape.Node, _ string) {
+	if f.Exists != nil && !*f.Exists && (f.Text != nil || f.Fresh != nil) {
+		d.Report(n.Line, "a file that does not exist has no text and is not fresh", "remove exists, or the other keys")
+	}
+}
+
+// Example implements shape.Exemplar.
+func (*Checks) Example(given string) string { return "{visible: {text: " + given + "}}" }
+
+// Validate implements shape.Validator.
+func (c *Checks) Validate(d *shape.Decoder, n *shape.Node, name string) {
+	switch ofTarget := c.Text != nil || c.Count != nil; {
+	case c.In == nil && ofTarget:
+		d.Report(n.Line, "text and count are about a target, and there is none",
+			"add in: TARGET, or write visible: {text: …} to look anywhere")
+	case c.In != nil && !ofTarget:
+		d.Report(n.Line, "in has nothing to check", "add text or count, or use visible")
+	case c.Any != nil && len(c.Any) == 0:
+		d.Report(n.Line, "any has no checks", "list at least one")
+	case !c.OnProgram() && !c.OnCommand() && !c.onMachine():
+		d.Report(n.Line, name+" has nothing to check", "add a check such as visible or title")
+	}
+}
+
+// Has reports whether test holds for these checks or any inside them.
+func (c *Checks) Has(test func(*Checks) bool) bool {
+	return test(c) || c.Not != nil && c.Not.Has(test) || slices.ContainsFunc(c.Any, func(a Checks) bool { return a.Has(test) })
+}
+
+// OnProgram reports whether a check looks at the current program.
+func (c *Checks) OnProgram() bool {
+	return c.Has(func(c *Checks) bool { return c.Visible != nil || c.Gone != nil || c.Title != nil || c.In != nil })
+}
+
+// OnCommand reports whether a check reads the last command's result.
+func (c *Checks) OnCommand() bool {
+	return c.Has(func(c *Checks) bool { return c.ExitCode != nil || c.Output != nil })
+}
+
+func (c *Checks) onMachine() bool {
+	return c.Has(func(c *Checks) bool { return c.File != nil || c.Clipboard != nil })
+}
+
+// Waits reports whether the outcome can change with time.
+func (c *Checks) Waits() bool { return c.OnProgram() || c.onMachine() }
+
+func (c *Checks) verify() error {
+	type subject struct {
+		name    string
+		matcher *Matcher
+		whole   bool
+	}
+	subjects := []subject{
+		{"title", c.Title, false}, {"clipboard", c.Clipboard, false}, {"text", c.Text, false},
+		{"output", c.Output, false}, {"count", c.Count, true}, {"exit_code", c.ExitCode, true},
+	}
+	if c.File != nil {
+		subjects = append(subjects, subject{"the file's text", c.File.Text, false})
+	}
+	var errs []error
+	for _, s := range subjects {
+		switch m := s.matcher; {
+		case m == nil:
+		case m.always() || s.whole && *m == (Matcher{NotEmpty: m.NotEmpty}),
+			m == c.Count && *m == (Matcher{Gt: m.Gt}) && m.Gt.bound && m.Gt.Value.Sign() < 0:
+			errs = append(errs, fmt.Errorf("this check of %s cannot fail; say what it must be or contain", s.name))
+		case m.never():
+			errs = append(errs, fmt.Errorf("%s always exists; to check that it is empty, use not_empty: false", s.name))
+		case s.whole && (!wholeNumber(m.Eq) || !wholeNumber(m.Neq)):
+			errs = append(errs, fmt.Errorf("%s is a whole number; compare it with one, written plainly", s.name))
+		}
+	}
+	if c.Visible != nil && c.Visible.fixed() || c.Gone != nil && c.Gone.fixed() || c.Count != nil && c.In != nil && c.In.fixed() {
+		errs = append(errs, errors.New("a fixed region is always there, so this check cannot fail; check an image or a text within it"))
+	}
+	return errors.Join(errs...)
+}
+
+func wholeNumber(t *Text) bool {
+	if t == nil || !t.bound {
+		return true
+	}
+	number, err := strconv.Atoi(t.Value)
+	return err == nil && strconv.Itoa(number) == t.Value
+}
