@@ -90,6 +90,8 @@ type (
 	DoubleClick struct{ Target }
 	RightClick  struct{ Target }
 	Hover       struct{ Target }
+	Check       struct{ Target }
+	Uncheck     struct{ Target }
 )
 
 // Drag moves with the left button held.
@@ -156,6 +158,14 @@ type Scroll struct {
 // Screenshot saves a picture with the evidence.
 type Screenshot struct {
 	Name Text `key:"name,required,short" doc:"the file's name, without .png"`
+}
+
+// Snapshot compares what shows with a baseline.
+type Snapshot struct {
+	Name     BaselineName `key:"name,required,short" doc:"the baseline's name"`
+	In       *Target      `key:"in" doc:"what to compare; the foremost window below its title bar when absent"`
+	Mask     []Target     `key:"mask" doc:"parts to leave out"`
+	Tolerant bool         `key:"tolerant" doc:"ignore differences in anti-aliasing; otherwise no pixel may differ"`
 }
 
 // Wait pauses.
@@ -264,7 +274,7 @@ func (*Extract) Schema(g *shape.Generator) *shape.Schema {
 
 // Source is where an extracted value comes from.
 type Source struct {
-	Read    string   `key:"read" enum:"title|clipboard|output|text|count" doc:"what to read; text and count go with in"`
+	Read    string   `key:"read" enum:"title|clipboard|output|text|value|count" doc:"what to read; text, value and count go with in, and by sight a value is its text"`
 	In      *Target  `key:"in" doc:"the target to read; its text when read is absent"`
 	Matches *Pattern `key:"matches" doc:"keep what this RE2 pattern's first group, or else the whole of it, matches"`
 	Secret  *bool    `key:"secret" doc:"keep the value out of everything written; taken from the name when absent"`
@@ -278,7 +288,7 @@ func (s *Source) Validate(d *shape.Decoder, n *shape.Node, name string) {
 	if s.Read == "" && s.In != nil {
 		s.Read = "text"
 	}
-	switch ofTarget := s.Read == "text" || s.Read == "count"; {
+	switch ofTarget := s.Read == "text" || s.Read == "value" || s.Read == "count"; {
 	case s.Read == "":
 		d.Report(n.Line, name+" has nothing to read", "add read or in")
 	case ofTarget && s.In == nil:

@@ -4,7 +4,9 @@ package flow
 
 import (
 	"fmt"
+	"iter"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -96,7 +98,6 @@ var misplaced = func() map[string]string {
 		"needs a browser, and this version drives desktop programs only": "goto viewport tab upload download dialog eval " +
 			"role placeholder test_id css xpath frame url attr enabled",
 		"belongs to HTTP steps, and this version drives desktop programs only": "request status header cookie body json duration",
-		"needs finer sight than this version has; use an image or a text":      "label row column check uncheck checked snapshot",
 	} {
 		for word := range strings.FieldsSeq(words) {
 			m[word] = why
@@ -131,4 +132,22 @@ func Parse(file, text string) (*Case, shape.Problems) {
 		}
 	}
 	return c, d.Problems
+}
+
+// AllSteps yields each step that is written in the case, nested ones too.
+func (c *Case) AllSteps() iter.Seq[Step] {
+	return func(yield func(Step) bool) {
+		queue := slices.Concat(c.Steps, c.Cleanup)
+		for _, h := range c.Handlers {
+			queue = append(queue, h.Steps...)
+		}
+		for ; len(queue) > 0 && yield(queue[0]); queue = queue[1:] {
+			switch a := queue[0].Action.(type) {
+			case *Repeat:
+				queue = append(queue, a.Steps...)
+			case *If:
+				queue = slices.Concat(queue, a.Then, a.Else)
+			}
+		}
+	}
 }

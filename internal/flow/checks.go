@@ -17,9 +17,10 @@ type Checks struct {
 	Title     *Matcher `key:"title" doc:"the title of the program's foremost window or dialog"`
 	Clipboard *Matcher `key:"clipboard" doc:"the text on the clipboard"`
 
-	In    *Target  `key:"in" doc:"the target that text and count are about"`
-	Text  *Matcher `key:"text" doc:"the text read in it"`
-	Count *Matcher `key:"count" doc:"how many matches it has"`
+	In      *Target  `key:"in" doc:"the target that text, count and checked are about"`
+	Text    *Matcher `key:"text" doc:"the text read in it"`
+	Count   *Matcher `key:"count" doc:"how many matches it has"`
+	Checked *bool    `key:"checked" doc:"whether its check box, radio button or switch is on"`
 
 	ExitCode *Matcher   `key:"exit_code" doc:"the last command's exit code"`
 	Output   *Matcher   `key:"output" doc:"what the last command printed on both streams, less the final line end"`
@@ -50,12 +51,12 @@ func (*Checks) Example(given string) string { return "{visible: {text: " + given
 
 // Validate implements shape.Validator.
 func (c *Checks) Validate(d *shape.Decoder, n *shape.Node, name string) {
-	switch ofTarget := c.Text != nil || c.Count != nil; {
+	switch ofTarget := c.Text != nil || c.Count != nil || c.Checked != nil; {
 	case c.In == nil && ofTarget:
-		d.Report(n.Line, "text and count are about a target, and there is none",
+		d.Report(n.Line, "text, count and checked are about a target, and there is none",
 			"add in: TARGET, or write visible: {text: …} to look anywhere")
 	case c.In != nil && !ofTarget:
-		d.Report(n.Line, "in has nothing to check", "add text or count, or use visible")
+		d.Report(n.Line, "in has nothing to check", "add text, count or checked, or use visible")
 	case c.Any != nil && len(c.Any) == 0:
 		d.Report(n.Line, "any has no checks", "list at least one")
 	case !c.OnProgram() && !c.OnCommand() && !c.onMachine():

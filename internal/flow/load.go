@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"lookglass/internal/shape"
 	"lookglass/internal/suggest"
@@ -167,4 +168,10 @@ func Shorten(path string) string {
 		}
 	}
 	return path
+}
+
+// MayBeCase reports whether a file is not plainly something else: it mentions steps, or cannot be read.
+func MayBeCase(path string) bool {
+	text, err := textfile.Read(path, shape.MaxFileSize)
+	return err != nil || strings.Contains(strings.ToLower(text), `"steps"`)
 }

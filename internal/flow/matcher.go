@@ -72,7 +72,7 @@ func (m *Matcher) String() string {
 		add("to contain %q", m.Contains.Value)
 	}
 	if m.Matches != nil {
-		add("to match '%s'", m.Matches.Raw)
+		add("to match '%s'", m.Matches.Value)
 	}
 	if m.Exists != nil {
 		add("%sto exist", not(!*m.Exists))

@@ -13,6 +13,9 @@ import (
 type Target struct {
 	Image  *Picture `key:"image" doc:"the name of a baseline"`
 	Text   *Matcher `key:"text" doc:"a whole label, ignoring case, spaces and a trailing ellipsis or colon; or a matcher"`
+	Label  *Matcher `key:"label" doc:"the field or box that this label belongs to"`
+	Row    *Target  `key:"row" doc:"with column: something in the row of a table's cell"`
+	Column *Target  `key:"column" doc:"with row: the heading of the cell's column"`
 	Region *Region  `key:"region" doc:"[x, y, width, height] in the foremost window, or {from, to}: the box around two targets"`
 
 	Nth     *Count  `key:"nth" doc:"which of several matches, from 1, in reading order"`
@@ -43,17 +46,21 @@ func (*Target) Example(given string) string {
 func (t *Target) Validate(d *shape.Decoder, n *shape.Node, name string) {
 	t.Summary = n.String()
 	narrowed := count(t.Nth != nil, t.Within != nil, t.Near != nil, t.RightOf != nil, t.LeftOf != nil, t.Above != nil, t.Below != nil)
-	switch kinds := count(t.Image != nil, t.Text != nil, t.Region != nil); {
+	switch kinds := count(t.Image != nil, t.Text != nil, t.Label != nil, t.Row != nil, t.Region != nil); {
+	case (t.Row == nil) != (t.Column == nil):
+		d.Report(n.Line, "a cell needs both a row and a column", "write {row: TARGET, column: TARGET}")
 	case kinds == 0 && len(t.Or) > 0 && narrowed == 0 && t.Offset == nil:
 		first := t.Or[0] // {or: [A, B]} is A, with B to fall back on
 		first.Or = append(first.Or, t.Or[1:]...)
 		*t = first
 	case kinds == 0:
-		d.Report(n.Line, name+" does not say what to find", "add image, text or region")
+		d.Report(n.Line, name+" does not say what to find", "add image, text, label, row with column, or region")
 	case kinds > 1:
-		d.Report(n.Line, name+" names more than one thing to find", "keep one of image, text and region, and put the others under or")
+		d.Report(n.Line, name+" names more than one thing to find", "keep one of image, text, label, row and region, and put the others under or")
 	case t.ByText && t.Image == nil:
 		d.Report(n.Line, "by_text is for an image", "remove it")
+	case t.Row != nil && narrowed > 0:
+		d.Report(n.Line, "a cell is one place, and cannot be narrowed", "narrow its row and column instead")
 	case t.Region != nil && narrowed > 0:
 		d.Report(n.Line, "a region is one place, and cannot be narrowed", "narrow its from and to instead")
 	}
@@ -63,8 +70,10 @@ func (t *Target) verify() error {
 	if t.Nth != nil && t.Nth.bound && t.Nth.Value == 0 {
 		return errors.New("nth counts from 1")
 	}
-	if t.Text != nil && t.Text.Eq != nil && t.Text.Eq.bound && strings.TrimSpace(t.Text.Eq.Value) == "" {
-		return errors.New("the text to find is empty")
+	for _, m := range []*Matcher{t.Text, t.Label} {
+		if m != nil && m.Eq != nil && m.Eq.bound && strings.TrimSpace(m.Eq.Value) == "" {
+			return errors.New("the text to find is empty")
+		}
 	}
 	return nil
 }

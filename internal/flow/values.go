@@ -151,13 +151,13 @@ func (e *Executable) set(text string, s *Scope) error {
 	return nil
 }
 
-// Picture names a baseline, with forward slashes and no ending.
-type Picture struct {
+// BaselineName names a baseline, with forward slashes and no ending.
+type BaselineName struct {
 	template
 	Value string
 }
 
-func (p *Picture) set(text string, s *Scope) error {
+func (p *BaselineName) set(text string, _ *Scope) error {
 	name, err := slashes(text)
 	if err != nil {
 		return err
@@ -169,8 +169,15 @@ func (p *Picture) set(text string, s *Scope) error {
 		return fmt.Errorf("%q is not the name of a baseline; name one inside the baselines folder, as in notepad/file-menu", text)
 	}
 	p.Value = filepath.ToSlash(filepath.Clean(name))
-	if s.checkPicture == nil {
-		return nil
+	return nil
+}
+
+// Picture names a baseline to look for, which must exist.
+type Picture struct{ BaselineName }
+
+func (p *Picture) set(text string, s *Scope) error {
+	if err := p.BaselineName.set(text, s); err != nil || s.checkPicture == nil {
+		return err
 	}
 	return s.checkPicture(p.Value)
 }

@@ -1,0 +1,2 @@
+# The repository is itself a workspace.
+version: 1

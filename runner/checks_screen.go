@@ -1,0 +1,119 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"lookglass/internal/flow"
+	"lookglass/internal/sight"
+)
+
+func (w *watch) seen(ctx context.Context) (l *look, err error) {
+	if w.view == nil {
+		w.view, err = w.look(ctx)
+	}
+	return w.view, err
+}
+
+func (w *watch) title(ctx context.Context, m *flow.Matcher) (finding, error) {
+	l, err := w.seen(ctx)
+	if err != nil {
+		return finding{}, err
+	}
+	if l.front.ID == 0 {
+		return doubtful(w.current().gone()), nil
+	}
+	return w.compare(m, "the title", l.front.Title, nil), nil
+}
+
+func (w *watch) sight(ctx context.Context, t *flow.Target, toggle bool) (sighting, *look, error) {
+	l, err := w.seen(ctx)
+	if err != nil {
+		return sighting{}, nil, err
+	}
+	f, err := l.find(ctx, t, seeking{toggle: toggle, reading: true})
+	return f, l, err
+}
+
+// unseen says why there may be matches that were not seen, or returns nil.
+func (l *look) unseen(f sighting) *verdict {
+	switch {
+	case f.Doubt() != "":
+		return skipped("%s", f.Doubt())
+	case f.Unsure:
+		return failed("%s", f.Why)
+	}
+	return l.hidden
+}
+
+func (w *watch) visible(ctx context.Context, t *flow.Target, wanted bool) (finding, error) {
+	f, l, err := w.sight(ctx, t, false)
+	if err != nil {
+		return finding{}, err
+	}
+	expected := t.Summary + " to be gone"
+	if wanted {
+		expected = t.Summary + " to be visible"
+	}
+	if len(f.Matches) > 0 {
+		seen := "it is at " + sight.Place(f.Matches[0].Box)
+		if f.fallback != nil {
+			seen += ", by the fallback " + f.fallback.Summary
+		}
+		if wanted {
+			seen = t.Summary + strings.TrimPrefix(seen, "it")
+		}
+		return found(wanted, seen, expected), nil
+	}
+	if v := l.unseen(f); v != nil {
+		return doubtful(v), nil
+	}
+	seen := fmt.Sprintf("it was not found in %s", w.quote(l.front.Title))
+	if len(l.Windows) == 0 {
+		seen = w.current().gone().text
+	} else if f.Trouble() != notFound {
+		seen += ": " + f.Trouble()
+	}
+	result := found(!wanted, seen, expected)
+	result.absence = true
+	return result, nil
+}
+
+func (w *watch) count(ctx context.Context, t *flow.Target, m *flow.Matcher) (finding, error) {
+	f, l, err := w.sight(ctx, t, false)
+	if err != nil {
+		return finding{}, err
+	} else if v := l.unseen(f); v != nil {
+		return doubtful(v), nil
+	}
+	result := w.compare(m, "the count of "+t.Summary, strconv.Itoa(len(f.Matches)), nil)
+	result.absence = true
+	return result, nil
+}
+
+func (w *watch) text(ctx context.Context, t *flow.Target, m *flow.Matcher) (finding, error) {
+	l, err := w.seen(ctx)
+	if err != nil {
+		return finding{}, err
+	}
+	text, err := l.read(ctx, t)
+	if p, ok := errors.AsType[*pending](err); ok {
+		return doubtful(p.verdict), nil
+	}
+	return w.compare(m, "the text", text, sight.Fold), err
+}
+
+func (w *watch) checked(ctx context.Context, t *flow.Target, wanted bool) (finding, error) {
+	f, l, err := w.sight(ctx, t, true)
+	if err != nil {
+		return finding{}, err
+	} else if p := l.single(f); p != nil {
+		return doubtful(&verdict{status: p.status, text: t.Summary + ": " + p.text}), nil
+	} else if f.Toggle.Doubt != "" {
+		return doubtful(skipped("%s", f.Toggle.Doubt)), nil
+	}
+	return found(f.Toggle.On == wanted, "it is "+checkedness(f.Toggle.On), t.Summary+" to be "+checkedness(wanted)), nil
+}

@@ -1,0 +1,275 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"lookglass/internal/flow"
+	"lookglass/internal/outcome"
+	"lookglass/internal/pause"
+	"lookglass/internal/sight"
+	"lookglass/runner/internal/evidence"
+)
+
+// stepRun is the state of one step.
+type stepRun struct {
+	*caseRun
+	flow.Step
+	scope *flow.Scope
+	// rest is the steps after it in its list.
+	rest     []flow.Step
+	number   int // among the case's results, from 1
+	record   outcome.Step
+	deadline time.Time
+
+	// shot and marks become its screenshot.
+	shot  *image.RGBA
+	marks []evidence.Mark
+	// raised and parked are set once it has brought the program forward, and moved the pointer aside.
+	raised, parked bool
+}
+
+func (c *caseRun) steps(ctx context.Context, list []flow.Step, scope *flow.Scope) error {
+	for i := range list {
+		if err := c.step(ctx, list[i:], scope); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// step runs the first step of a list.
+func (c *caseRun) step(ctx context.Context, list []flow.Step, scope *flow.Scope) error {
+	step, problems := scope.Bind(list[0])
+	s := &stepRun{caseRun: c, Step: step, scope: scope, rest: list[1:], deadline: time.Now().Add(step.Wait())}
+	start := s.begin(step.Spec.Name)
+	var err error
+	_, waits := step.Action.(*flow.Wait)
+	switch {
+	case ctx.Err() != nil:
+		err = stopped(ctx)
+	case c.halted && (usesScreen(step) || waits):
+		s.record.Status, s.record.Detail = outcome.Skipped, "left out after the stop"
+	case problems.Fatal():
+		// A value that an earlier step was to supply is absent or unfit.
+		err = skipped("%s", problems[0].Message)
+	case step.Spec.NeedsProgram && len(c.programs) == 0:
+		err = errNoProgram
+	default:
+		err = s.perform(ctx)
+	}
+	return s.end(ctx, start, err)
+}
+
+var errNoProgram = skipped("no program is open")
+
+// begin takes the step's place among the results, before any steps inside it do.
+func (s *stepRun) begin(action string) time.Time {
+	s.record = outcome.Step{File: s.Pos.File, Line: s.Pos.Line, Action: action, Summary: s.Summary, Note: s.Note, Phase: s.phase, Depth: s.depth}
+	s.Emit(outcome.StepStarted{Step: s.record.Masked(s.Vault.Mask)})
+	unfinished := s.record
+	unfinished.Status, unfinished.Error = outcome.Blocked, "the run ended during this step"
+	s.result.Steps = append(s.result.Steps, unfinished)
+	s.number = len(s.result.Steps)
+	s.saveSoon(s.number)
+	return time.Now()
+}
+
+func (s *stepRun) end(ctx context.Context, start time.Time, err error) error {
+	if s.record.Status == "" {
+		s.record.Status = outcome.Passed
+	}
+	if err != nil {
+		v := *s.judge(ctx, err)
+		switch {
+		case v.absent && s.Optional && !v.placed:
+			s.record.Status, s.record.Detail, err = outcome.Skipped, "optional, and "+v.text, nil
+		case v.placed: // by a step inside this one
+			s.record.Status = v.status
+		default:
+			s.record.Status, s.record.Error = v.status, v.text
+			v.text, v.placed = fmt.Sprintf("%s: %s: %s", s.Pos, s.Summary, v.text), true
+			err = &v
+		}
+	}
+	if s.record.Layer != "" && s.record.Error == "" {
+		s.record.Tried = nil
+	}
+	s.record.MS = time.Since(start).Milliseconds()
+	s.keepScreenshot()
+	s.result.Steps[s.number-1] = s.record
+	s.Emit(outcome.StepEnded{Step: s.record.Masked(s.Vault.Mask)})
+	return err
+}
+
+func (s *stepRun) keepScreenshot() {
+	hasSteps := len(s.result.Steps) > s.number
+	if s.shot == nil && len(s.programs) > 0 && !hasSteps {
+		s.capture()
+	}
+	if shot, marks := s.shot, s.marks; shot != nil && !shot.Rect.Empty() {
+		if s.record.Screenshot == "" {
+			s.record.Screenshot = s.fileName("")
+		}
+		s.evidence.Picture(s.record.Screenshot, func() image.Image { return evidence.Marked(shot, marks) })
+	}
+}
+
+// fileName names a picture of this step, from the run's folder.
+func (s *stepRun) fileName(suffix string) string {
+	return path.Join(s.folder, fmt.Sprintf("%02d%s.png", s.number, suffix))
+}
+
+// note adds to the step's detail.
+func (s *stepRun) note(format string, args ...any) {
+	s.record.Detail = strings.TrimPrefix(s.record.Detail+"; "+fmt.Sprintf(format, args...), "; ")
+}
+
+// quote shows a program's text in a message: masked first, so that cutting it leaves no part of a secret.
+func (r *run) quote(text string) string {
+	const longest = 200
+	runes := []rune(r.Vault.Mask(text))
+	if len(runes) > longest {
+		return fmt.Sprintf("%q and %d more characters", string(runes[:longest]), len(runes)-longest)
+	}
+	return fmt.Sprintf("%q", string(runes))
+}
+
+// span writes a length of time as a case would.
+func span(d time.Duration) string {
+	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String())
+}
+
+// hit records what a target matched.
+func (s *stepRun) hit(m sight.Match, tried []sight.Attempt) {
+	s.record.Layer, s.record.Score, s.record.Box, s.record.FindMS = m.Layer, float64(int(m.Score*1000))/1000, new(sight.Box(m.Box)), 0
+	for _, a := range tried {
+		s.record.FindMS += a.MS
+	}
+	s.record.FindMS = sight.Milliseconds(time.Duration(s.record.FindMS * float64(time.Millisecond)))
+}
+
+func (s *stepRun) perform(ctx context.Context) error {
+	switch a := s.Action.(type) {
+	case *flow.Launch:
+		return s.launch(ctx, a)
+	case *flow.Attach:
+		return s.attach(ctx, a)
+	case *flow.Switch:
+		return s.switchTo(ctx, a.Name)
+	case *flow.Close:
+		return s.close(ctx, a.Name)
+	case *flow.Screenshot:
+		s.record.Screenshot = path.Join(s.folder, evidence.SafeName(s.Vault.Mask(strings.TrimSuffix(a.Name.Value, ".png")))+".png")
+		return s.screenshot(ctx)
+	case *flow.Snapshot:
+		return s.snapshot(ctx, a)
+	case *flow.Exec:
+		return s.exec(ctx, a)
+	case *flow.Checks:
+		return s.expect(ctx, a)
+	case *flow.Extract:
+		return s.extract(ctx, *a)
+	case *flow.Wait:
+		return s.wait(ctx, a.Value)
+	case *flow.Use:
+		used := s.job.Used[a.File.Value]
+		return s.inside(ctx, used.Steps, s.scope.InUse(a, used))
+	case *flow.Repeat:
+		return s.repeat(ctx, a)
+	case *flow.If:
+		return s.branch(ctx, a)
+	}
+	return s.input(ctx)
+}
+
+// wait pauses, watching fail_on if there is one.
+func (s *stepRun) wait(ctx context.Context, d time.Duration) error {
+	if s.FailOn == nil {
+		return pause.For(ctx, d)
+	}
+	for end := time.Now().Add(d); time.Now().Before(end); {
+		if err := s.failOn(ctx); err != nil {
+			return err
+		}
+		if err := pause.For(ctx, min(time.Until(end), slowestPace)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// inside runs steps that this one holds.
+func (s *stepRun) inside(ctx context.Context, steps []flow.Step, scope *flow.Scope) error {
+	s.depth, s.outer = s.depth+1, append(s.outer, s)
+	defer func() { s.depth, s.outer = s.depth-1, s.outer[:len(s.outer)-1] }()
+	return s.steps(ctx, steps, scope)
+}
+
+// following lists the steps that come next, on past the end of the lists around this one. A loop
+// with a condition comes again, since that is looked at next.
+func (s *stepRun) following() []flow.Step {
+	next := slices.Clone(s.rest)
+	for _, outer := range slices.Backward(s.outer) {
+		if r, ok := outer.Action.(*flow.Repeat); ok && r.Until != nil {
+			next = append(next, outer.Step)
+		}
+		next = append(next, outer.rest...)
+	}
+	return next
+}
+
+func (s *stepRun) repeat(ctx context.Context, r *flow.Repeat) error {
+	for round := 0; ; round++ {
+		done := round == r.Rounds() && r.Until == nil
+		if r.Until != nil {
+			f, err := s.until(ctx)
+			if err != nil {
+				return err
+			}
+			if done = f.truth == holds; done {
+				s.counted()
+			} else if round == r.Limit() {
+				return failed("still not so after %d rounds: %s", round, f.text)
+			}
+		}
+		if done {
+			s.note("%d rounds", round)
+			return nil
+		}
+		if err := s.inside(ctx, r.Steps, s.scope.InRound(r, round)); err != nil {
+			return err
+		}
+	}
+}
+
+// until looks at a loop's condition. That is bound anew each time, since a round may extract what it compares.
+func (s *stepRun) until(ctx context.Context) (finding, error) {
+	fresh, problems := s.scope.Bind(s.Step)
+	if problems.Fatal() {
+		return finding{}, skipped("%s", problems[0].Message)
+	}
+	until := fresh.Action.(*flow.Repeat).Until
+	if until.OnCommand() && s.command == nil {
+		return finding{truth: fails, text: "no command has run"}, nil
+	}
+	return s.decide(ctx, until)
+}
+
+func (s *stepRun) branch(ctx context.Context, b *flow.If) error {
+	f, err := s.decide(ctx, &b.When)
+	if err != nil {
+		return err
+	}
+	if f.truth == holds {
+		s.note("it holds")
+		return s.inside(ctx, b.Then, s.scope)
+	}
+	s.note("it does not hold: %s", f.text)
+	return s.inside(ctx, b.Else, s.scope)
+}

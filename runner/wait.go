@@ -1,0 +1,140 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"lookglass/internal/flow"
+	"lookglass/internal/outcome"
+	"lookglass/internal/pause"
+)
+
+// pending is the error of a try that may succeed later. Its verdict stands if the time runs out.
+type pending struct {
+	*verdict
+	// nearly is set if the step is not held up, and only wants another look to be sure.
+	nearly bool
+	// where names the window, for the message.
+	where string
+}
+
+func later(v *verdict) *pending { return &pending{verdict: v} }
+
+const (
+	fastestPace = 30 * time.Millisecond
+	// slowestPace keeps a long wait under a twentieth of a core.
+	slowestPace = 300 * time.Millisecond
+	// heldUp is how long a step waits before handlers are tried.
+	heldUp = 250 * time.Millisecond
+	// lastLooks is how many looks a step that is nearly sure may take beyond its time.
+	lastLooks = 4
+)
+
+// await calls try until it returns something other than pending, or the step's time is up.
+// Only finding and reading are tried again, never an input.
+func (s *stepRun) await(ctx context.Context, try func() error) error {
+	start, pace, extra := time.Now(), fastestPace, 0
+	for {
+		err := try()
+		p, ok := errors.AsType[*pending](err)
+		if !ok {
+			return err
+		}
+		late := time.Now().After(s.deadline)
+		if err := s.failOn(ctx); err != nil {
+			return err
+		}
+		if !p.nearly && (late || time.Since(start) > heldUp) {
+			if handled, err := s.handle(ctx); err != nil {
+				return err
+			} else if handled {
+				pace = fastestPace
+				continue
+			}
+		}
+		if late {
+			if extra++; !p.nearly || extra > lastLooks {
+				return s.expired(p)
+			}
+		}
+		wait := min(pace, max(time.Until(s.deadline), fastestPace))
+		if pace = min(pace*3/2, slowestPace); p.nearly {
+			wait = min(wait, 3*fastestPace)
+		}
+		if err := pause.For(ctx, wait); err != nil {
+			return err
+		}
+	}
+}
+
+func (s *stepRun) expired(p *pending) *verdict {
+	v, when := *p.verdict, "after "+span(s.Wait())
+	if p.where != "" {
+		when += " in " + p.where
+	}
+	if v.text == notFound {
+		v.text += " " + when
+	} else {
+		v.text += " (" + when + ")"
+	}
+	return &v
+}
+
+const notFound = "not found"
+
+// aside returns a step that can look at the screen without changing this one's evidence.
+func (s *stepRun) aside() *stepRun {
+	other := *s
+	other.raised, other.parked = true, true
+	return &other
+}
+
+// failOn returns the verdict of a wait that its fail_on ends.
+func (s *stepRun) failOn(ctx context.Context) error {
+	if s.FailOn == nil || s.FailOn.OnProgram() && len(s.programs) == 0 {
+		return nil
+	}
+	other := s.aside()
+	f, err := other.glance(ctx, s.FailOn)
+	if err != nil || f.truth != holds {
+		return err
+	}
+	s.shot, s.marks, s.record.Tried = other.shot, other.marks, nil
+	return failed("its fail_on holds: %s", f.text)
+}
+
+// handle runs the first handler whose condition holds, and gives the step its time back.
+func (s *stepRun) handle(ctx context.Context) (bool, error) {
+	if s.phase == outcome.Handler || s.halted {
+		return false, nil
+	}
+	for i, h := range s.job.Handlers {
+		when, problems := s.root.BindWhen(h)
+		if problems.Fatal() || s.handled[i] >= h.Limit() || when.OnProgram() && len(s.programs) == 0 || when.OnCommand() && s.command == nil {
+			continue
+		}
+		handler := s.aside()
+		if f, err := handler.glance(ctx, when); err != nil {
+			return false, err
+		} else if f.truth != holds {
+			continue
+		}
+		s.handled[i]++
+		handler.Step = flow.Step{Pos: h.Pos, Summary: "handler " + h.Summary}
+		err := handler.runHandler(ctx, h, s.handled[i])
+		s.deadline, s.raised, s.parked = time.Now().Add(s.Wait()), false, false
+		return true, err
+	}
+	return false, nil
+}
+
+func (s *stepRun) runHandler(ctx context.Context, h flow.Handler, turn int) error {
+	phase := s.phase
+	s.phase, s.depth = outcome.Handler, s.depth+1
+	defer func() { s.phase, s.depth = phase, s.depth-1 }()
+	start := s.begin("handler")
+	s.record.Detail = fmt.Sprintf("turn %d of at most %d", turn, h.Limit())
+	return s.end(ctx, start, s.inside(ctx, h.Steps, s.root))
+}

@@ -1,0 +1,410 @@
+package match
+
+import (
+	"errors"
+	"fmt"
+	"image"
+	"math"
+	"slices"
+
+	"lookglass/internal/baseline"
+	"lookglass/internal/sight"
+	"lookglass/vision/internal/marks"
+	"lookglass/vision/internal/ocr"
+	"lookglass/vision/internal/raster"
+	"lookglass/vision/internal/text"
+)
+
+// Limits on the worst local difference.
+const (
+	// sameShape allows for a shift by part of a pixel, and for another ground.
+	sameShape = 0.1
+	// redrawnShape allows for strokes that fall on pixels otherwise at another scale.
+	redrawnShape = 0.2
+	// closeShape is how far above its limit a refused shape may be and still rival a match.
+	closeShape = 1.25
+	// otherLetters is more than another smoothing makes of the same text at the same size.
+	otherLetters = 0.3
+)
+
+// verdict is the verifier's word on a candidate.
+type verdict struct {
+	box    image.Rectangle // the whole picture on the screen
+	anchor image.Rectangle
+	score  float64
+	// refusal completes "found, but …". It is "" for a match.
+	refusal string
+	// alike is set if it is the same thing in another state, or so nearly the same that it is worth naming.
+	alike bool
+	// rival is set if it could not be told from a match for certain.
+	rival bool
+	exact bool
+	// inOwnColours is set if its main part stands on the picture's own ground.
+	inOwnColours bool
+}
+
+// hearing is the judging of one candidate.
+type hearing struct {
+	*Model
+	screen surface
+	reader *text.Reader
+	candidate
+	ratio float64
+	// rivalled is set if an exact match exists, beside which a redrawn text is another text.
+	rivalled bool
+
+	found []placed
+	verdict
+}
+
+// placed is a part and where it is on the screen.
+type placed struct {
+	part
+	seen image.Rectangle
+	zoom float64
+}
+
+// identical reports whether the picture is at that corner of the screen, but for rounding.
+func (m *Model) identical(screen *image.RGBA, corner image.Point) bool {
+	const rounding = 3
+	if !m.rect.Add(corner).In(screen.Rect) {
+		return false
+	}
+	for y := range m.rect.Dy() {
+		own, theirs := m.Pixels.Pix[y*m.Pixels.Stride:][:4*m.rect.Dx()], screen.Pix[screen.PixOffset(corner.X, corner.Y+y):]
+		for i := 0; i < len(own); i += 4 {
+			if own[i+3] != 0 && baseline.Distance(own[i:], theirs[i:]) > rounding {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// verify judges a candidate, whichever layer proposed it.
+func (m *Model) verify(s *Screen, reader *text.Reader, c candidate, rivalled bool) (verdict, error) {
+	h := &hearing{Model: m, reader: reader, candidate: c, ratio: c.box.H / float64(m.rect.Dy()), rivalled: rivalled}
+	h.verdict = verdict{box: c.box.Round(), anchor: c.box.Map(m.rect, m.anchor).Round(), score: c.score}
+	h.exact = c.literal && m.identical(s.Pixels, c.box.Round().Min)
+	if h.exact && !m.isLabel() {
+		h.verdict.score = 1
+		return h.verdict, nil
+	}
+	around := c.box.Grow(0.2*c.box.W+32*s.Scale, 0.2*c.box.H+12*s.Scale).Round()
+	h.screen = newSurface(s.Pixels, around, s.Scale)
+	err := h.hear()
+	return h.verdict, err
+}
+
+func (h *hearing) hear() error {
+	if h.exact {
+		h.verdict.score, h.found = 1, []placed{{part{box: h.Model.anchor}, h.verdict.anchor, 1}}
+		h.wholeLabel()
+		return nil
+	}
+	// At its own size the picture is first compared by shape alone, which needs no reading.
+	if h.literal {
+		worst := h.placeAll(h.shapes())
+		if h.refusal == "" {
+			h.judge()
+			h.wholeLabel()
+			return nil
+		}
+		if h.rivalled && worst > otherLetters || !slices.ContainsFunc(h.runs, wordy) {
+			return nil
+		}
+		h.refusal, h.rival, h.alike = "", false, false
+	}
+	parts, err := h.reading()
+	if err != nil && !errors.Is(err, ocr.ErrUnavailable) {
+		return err
+	}
+	if h.placeAll(parts); h.refusal == "" {
+		h.judge()
+	}
+	if err != nil && h.refusal == "" {
+		h.wholeLabel()
+	}
+	return nil
+}
+
+func (h *hearing) refuse(format string, args ...any) {
+	if h.refusal == "" {
+		h.refusal = fmt.Sprintf(format, args...)
+	}
+}
+
+// expected returns where a box of the picture should be, going by the nearest part found so far.
+func (h *hearing) expected(box image.Rectangle) raster.Rect {
+	r := h.candidate.box.Map(h.rect, box)
+	if len(h.found) == 0 {
+		return r
+	}
+	apart := func(p placed) int {
+		return max(p.box.Min.X-box.Max.X, box.Min.X-p.box.Max.X, 0) + 2*max(p.box.Min.Y-box.Max.Y, box.Min.Y-p.box.Max.Y, 0)
+	}
+	from := slices.MinFunc(h.found, func(a, b placed) int { return apart(a) - apart(b) })
+	was, is := h.candidate.box.Map(h.rect, from.box), raster.Exact(from.seen)
+	// Go from the side that faces the box, since a text's width is the least certain thing about it.
+	along := min(max((r.X+r.W/2-was.X)/was.W, 0), 1)
+	r.X += is.X + along*is.W - was.X - along*was.W
+	r.Y += is.Y + is.H/2 - was.Y - was.H/2
+	return r
+}
+
+// placeAll finds each part, the texts first, until one is not there. It returns the worst difference of shape.
+func (h *hearing) placeAll(parts []part) (worst float64) {
+	h.found = nil
+	rank := func(p part) int {
+		if p.text != "" {
+			return sight.Area(p.box) + sight.Area(h.rect)
+		}
+		return sight.Area(p.box)
+	}
+	for _, p := range slices.SortedStableFunc(slices.Values(parts), func(a, b part) int { return rank(b) - rank(a) }) {
+		if p.text != "" {
+			h.placeText(p)
+		} else {
+			worst = max(worst, h.placeShape(p))
+		}
+		if h.refusal != "" {
+			break
+		}
+		if first := h.found[0]; len(h.found) == 1 {
+			h.inOwnColours = h.tone(first.box).ground.distance(h.screen.tone(first.seen).ground) <= hoverShift
+		}
+	}
+	return worst
+}
+
+func (h *hearing) placeShape(p part) float64 {
+	g := h.screen.page.Gray
+	piece := p.box.Inset(-h.page.Px(2)).Intersect(h.rect)
+	a, seen := h.aligner(piece, 24), h.expected(piece)
+	limit, give := sameShape, 0.0
+	if h.literal && len(h.found) > 0 {
+		seen, _ = a.search(g, seen, 1, []size{{1, 1}})
+	} else if !h.literal {
+		limit, give = redrawnShape, 0.12
+		sizes := []size{{1, 1}, {0.9, 0.9}, {1.1, 1.1}}
+		if len(h.found) > 0 { // beside text that has grown, an icon may have stayed as it was
+			sizes = append(sizes, size{0.8, 0.8}, size{1 / h.ratio, 1 / h.ratio})
+		}
+		seen, _ = a.search(g, seen, max(2*h.ratio, min(seen.H, 32*h.ratio)*0.3), sizes)
+	}
+	seen, score := a.refine(g, seen, give)
+	var worst float64
+	if h.runs != nil && piece.Dx() > 2*piece.Dy() && !h.literal {
+		worst = h.lettersDifference(piece, g, seen)
+	} else {
+		worst = h.difference(piece, g, seen)
+	}
+	box := seen.Map(piece, p.box).Round()
+	trace("shape %v at %v literal %v ncc %.3f worst %.3f", p.box, box, h.literal, score, worst)
+	if len(h.found) == 0 {
+		h.verdict.score = score
+	}
+	if worst > limit {
+		h.rival, h.alike = worst <= closeShape*limit, len(h.found) > 0 || score > 0.85
+		if len(h.found) > 0 && !wordy(p.box) {
+			h.refuse("the symbol at %s differs: it may be checked the other way", sight.Place(box))
+		}
+		h.refuse("its shape differs at %s", sight.Place(box))
+	}
+	h.found = append(h.found, placed{p, box, math.Sqrt(seen.W * seen.H / float64(sight.Area(piece)))})
+	return worst
+}
+
+// placeText compares text as text, since at another scale its width and its hinting change.
+func (h *hearing) placeText(p part) {
+	page, expected := h.screen.page, h.expected(p.box).Round()
+	var labels []text.Label
+	runs := page.Runs()
+	for _, run := range runs {
+		shared := run.Intersect(expected)
+		if !sight.SameRow(run, expected) || 2*shared.Dx() < min(run.Dx(), expected.Dx()) || !text.Legible(page, run) {
+			continue
+		}
+		if run.Dx() > 3*expected.Dx()/2+4*expected.Dy() && !h.Partial {
+			h.refuse("it is part of a longer text")
+			return
+		}
+		l, err := h.reader.Label(page, run)
+		if err != nil {
+			h.refuse("%v", err)
+			return
+		}
+		labels = append(labels, l)
+	}
+	l := text.Joined(labels)
+	if h.Partial {
+		l = l.Within(expected.Inset(-expected.Dy() / 2))
+	}
+	trace("text %q read %q %.2f expected %v at %v", p.text, l.Text, l.Confidence, expected, l.Box)
+	wide, tall := float64(l.Box.Dx())/float64(expected.Dx()), float64(l.Box.Dy())/float64(expected.Dy())
+	same := sight.Fold(l.Text) == sight.Fold(p.text) || h.Text != "" && sight.Fold(l.Text) == sight.Fold(h.Text)
+	switch {
+	case l.Text == "":
+		h.refuse("%q is not there", p.text)
+	case !same:
+		h.rival = l.Confidence < text.Reliable && h.candidate.score > 0.85
+		h.refuse("it reads %q, not %q", l.Text, p.text)
+	case l.Confidence < text.Reliable:
+		h.rival, h.alike = true, true
+		h.refuse("%q was read there with a confidence of only %.2f", l.Text, l.Confidence)
+	case wide < 0.75 || wide > 1.3 || tall < 0.65 || tall > 1.45:
+		h.refuse("its text has another size")
+	case !h.Partial && slices.ContainsFunc(runs, func(run image.Rectangle) bool {
+		return !run.Overlaps(l.Box) && wordy(run) && l.Continues(run) && !h.holdsMoreBeside(p.box, run.Min.X > l.Box.Min.X)
+	}):
+		h.refuse("it is part of a longer text")
+	}
+	if len(h.found) == 0 {
+		h.verdict.score = l.Confidence
+	}
+	h.found = append(h.found, placed{p, l.Box, wide * h.ratio})
+}
+
+// holdsMoreBeside reports whether the picture itself has a run to that side of box.
+func (m *Model) holdsMoreBeside(box image.Rectangle, right bool) bool {
+	return slices.ContainsFunc(m.runs, func(run image.Rectangle) bool {
+		return sight.SameRow(run, box) && (right && run.Min.X >= box.Max.X || !right && run.Max.X <= box.Min.X)
+	})
+}
+
+// isLabel reports whether the picture is one whole line of text with open sides, which the start
+// of a longer label would match pixel for pixel.
+func (m *Model) isLabel() bool {
+	return !m.Partial && len(m.runs) == 1 && wordy(m.anchor) && m.anchor.In(m.rect.Inset(1)) && !m.masked &&
+		min(m.anchor.Min.X, m.rect.Max.X-m.anchor.Max.X) < m.anchor.Dy() && len(m.page.Clusters(m.anchor, 1)) > 1
+}
+
+// wholeLabel refuses "Save" where it is the start of "Save as".
+func (h *hearing) wholeLabel() {
+	if !h.isLabel() || h.refusal != "" {
+		return
+	}
+	page, seen := h.screen.page, h.found[0].seen
+	for _, run := range page.Runs() {
+		for _, more := range []image.Rectangle{
+			{Min: run.Min, Max: image.Pt(seen.Min.X-1, run.Max.Y)}, {Min: image.Pt(seen.Max.X+1, run.Min.Y), Max: run.Max},
+		} {
+			// One cluster beside it is an icon, a colon or a caret.
+			if sight.Coincide(run, seen) && !more.Empty() && (len(page.Clusters(more, 1)) > 1 || 2*more.Dx() > 5*seen.Dy()) {
+				h.exact = false
+				h.refuse(`it is part of a longer text; if that is meant, set "partial": true in the picture's sidecar`)
+			}
+		}
+	}
+}
+
+// judge applies the tests that need all the parts in place.
+func (h *hearing) judge() {
+	main := h.found[0]
+	h.verdict.anchor = main.seen
+	h.verdict.box = h.expected(h.rect).Round()
+	if main.text != "" {
+		left, right := h.expected(image.Rect(0, 0, 1, h.rect.Max.Y)), h.expected(image.Rect(h.rect.Max.X-1, 0, h.rect.Max.X, h.rect.Max.Y))
+		h.verdict.box = left.Round().Union(right.Round())
+	}
+	h.alike = true
+	if h.runs == nil {
+		h.wholeColours()
+		return
+	}
+	for i, p := range h.found {
+		if why := h.tone(p.box).compare(h.screen.tone(p.seen), p.zoom, i > 0); why != "" {
+			h.refuse("%s", why)
+		} else if p.text == "" && !wordy(p.box) {
+			h.patches(p.box, raster.Exact(p.seen), true)
+		}
+	}
+	h.nothingMore()
+	h.outline()
+}
+
+// patches compares colours cell by cell, which finds a badge of another colour on the same icon.
+// With tintOnly, brightness is left to the test of contrast.
+func (h *hearing) patches(box image.Rectangle, seen raster.Rect, tintOnly bool) {
+	side := max(h.page.Px(5), min(box.Dx(), box.Dy())/8)
+	back := func(x, y int) bool {
+		return h.hidden(box.Min.X+int((float64(x)+0.5-seen.X)*float64(box.Dx())/seen.W), box.Min.Y+int((float64(y)+0.5-seen.Y)*float64(box.Dy())/seen.H))
+	}
+	for _, cell := range marks.Tiles(box, side, 0) {
+		own, ok := mean(h.rgba, cell, h.hidden)
+		theirs, there := mean(h.screen.rgba, seen.Map(box, cell).Round(), back)
+		if ok && there && 2*sight.Area(cell) > side*side && (own.tint().distance(theirs.tint()) > hoverTint || !tintOnly && own.distance(theirs) > hoverShift) {
+			h.refuse("it has another colour at %s", sight.Place(seen.Map(box, cell).Round()))
+		}
+	}
+}
+
+// wholeColours is the test of colour for a picture that has no parts.
+func (h *hearing) wholeColours() {
+	seen := raster.Exact(h.found[0].seen)
+	w, height := max(2, raster.Round(min(seen.W, float64(h.rect.Dx())))), max(2, raster.Round(min(seen.H, float64(h.rect.Dy()))))
+	weight := weights(raster.Exact(h.rect), w, height, h.hidden)
+	spread := func(g *image.Gray, r raster.Rect) (sum float64) {
+		for _, v := range raster.NewPattern(raster.Sample(g, r, w, height, softness), weight).Pix {
+			sum += float64(v * v)
+		}
+		return math.Sqrt(sum)
+	}
+	if strength := spread(h.screen.page.Gray, seen) / spread(h.page.Gray, raster.Exact(h.rect)); strength < faded {
+		h.refuse("it looks disabled")
+	} else if strength > sharpened {
+		h.refuse("it is much stronger than the picture, which may show it disabled")
+	}
+	h.patches(h.rect, seen, false)
+}
+
+// nothingMore refuses a place that shows something where the picture has plain ground.
+func (h *hearing) nothingMore() {
+	page, box := h.screen.page, h.verdict.box
+	inner := raster.Exact(box).Grow(-0.08*float64(box.Dx())-2*h.ratio, -0.1*float64(box.Dy())-h.ratio).Round()
+	if h.Partial {
+		return
+	}
+	strong := math.Abs(h.tone(h.found[0].box).peak) / 3
+	for _, mark := range page.Marks {
+		if !mark.In(inner) || max(mark.Dx(), mark.Dy()) <= page.Px(3) || math.Abs(float64(page.Ink(mark).Peak)) < strong ||
+			slices.ContainsFunc(h.found, func(p placed) bool { return sight.Coincide(mark, p.seen.Inset(-page.Px(2))) }) {
+			continue
+		}
+		own := raster.Exact(h.rect).Map(box, mark).Round().Inset(-1)
+		if levels := raster.Count(h.page.Gray, own); !h.hides(own) && float64(levels.Quantile(1)-levels.Quantile(0)) < strong {
+			h.refuse("it shows something more at %s", sight.Place(mark))
+		}
+	}
+}
+
+// outline refuses a place that lacks the picture's frame, as a caption with a button's words does.
+func (h *hearing) outline() {
+	const strong, needed = 40, 0.7
+	inner, g, texts := h.rect.Inset(1), h.page.Gray, h.found[0].text != ""
+	// A frame around text need not grow as the text does, least of all in width.
+	rules, reach := h.page.Across, max(2*h.ratio, 0.2*float64(h.verdict.box.Dy()))
+	if !texts {
+		rules, reach = slices.Concat(rules, h.page.Down), max(1.5*h.ratio, 0.07*float64(h.verdict.box.Dy()))
+	}
+	var all, met float64
+	for _, rule := range rules {
+		across := image.Pt(0, 1)
+		if rule.Dx() == 1 {
+			across = image.Pt(1, 0)
+		}
+		at := sight.Centre(rule)
+		next := at.Add(across)
+		if !at.In(inner) && !next.In(inner) || h.hides(rule.Inset(-1)) || raster.Abs(int(g.GrayAt(at.X, at.Y).Y)-int(g.GrayAt(next.X, next.Y).Y)) < strong {
+			continue
+		}
+		seen := raster.Exact(h.verdict.box).Map(h.rect, rule).Grow(reach*float64(across.X), reach*float64(across.Y)).Round()
+		length := float64(sight.Area(rule))
+		all, met = all+length, met+length*h.screen.page.Crossed(seen, across)
+	}
+	trace("outline %.0f of %.0f", met, all)
+	if met < needed*all {
+		h.alike = false
+		h.refuse("it lacks the picture's frame")
+	}
+}
