@@ -116,6 +116,7 @@ func (s *stepRun) keepScreenshot() {
 		if s.record.Screenshot == "" {
 			s.record.Screenshot = s.fileName("")
 		}
+		s.record.Area = new(sight.Box(shot.Rect))
 		s.evidence.Picture(s.record.Screenshot, func() image.Image { return evidence.Marked(shot, marks) })
 	}
 }

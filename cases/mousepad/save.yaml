@@ -1,12 +1,8 @@
-name: Save a note in Mousepad
+name: Save a note in Mousepad, by text
 requires: {os: linux, locale: en}
 vars: {note: "Hello, 世界"}
 steps:
-  - launch:
-      run: mousepad
-      args: [--disable-server]
-      # Fresh folders keep Mousepad from offering to restore an earlier session.
-      env: {XDG_CONFIG_HOME: "{{run.temp}}", XDG_DATA_HOME: "{{run.temp}}", GSETTINGS_BACKEND: memory}
+  - use: _open.yaml
   - type: "{{note}}"
   - click: {text: File}
   - click: {text: Save As}

@@ -87,7 +87,13 @@ func (p *Program) attempt(spot *Spot, events []event) error {
 	if p.d.sys.outranks(s.foreground) {
 		return fmt.Errorf("%s %w", s.foreground, ErrElevated)
 	}
-	return p.d.send(events)
+	return p.d.sendIf(events, func() error {
+		// Windows cannot be frozen, so the last thing before the input is one more glance.
+		if !p.d.sys.stillInFront(s.foreground) {
+			return &Intrusion{p.d.sys.foreground(), tookForeground}
+		}
+		return nil
+	})
 }
 
 const (
@@ -95,6 +101,11 @@ const (
 	passing = 300 * time.Millisecond
 	// comeBack is how long a window has to come to the front.
 	comeBack = 700 * time.Millisecond
+	// undisputed is how long it must then stay there. A program that takes the foreground back does
+	// so at once, and would get the input.
+	undisputed = 400 * time.Millisecond
+	// truce is how long after that another intrusion blocks the input without a further try.
+	truce = 2 * time.Second
 )
 
 // deliver sends the events to the program, bringing it back once if need be.
@@ -112,12 +123,16 @@ func (p *Program) deliver(ctx context.Context, spot *Spot, events []event) error
 	if pause.Until(ctx, passing, func() bool { return sent() || intrusion.By.ID != 0 }); intrusion == nil || ctx.Err() != nil {
 		return err
 	}
-	first := intrusion
-	p.raise(spot)
-	if !pause.Until(ctx, comeBack, sent) && intrusion.By.ID == 0 {
-		return first
+	if time.Since(p.raised) < truce {
+		return err
 	}
-	return err
+	p.raise(spot)
+	back := pause.Until(ctx, comeBack, func() bool { return p.InFront() && (spot == nil || p.owns(p.d.sys.windowAt(spot.Point))) })
+	if !back || pause.Until(ctx, undisputed, func() bool { return !p.InFront() }) || ctx.Err() != nil {
+		return err
+	}
+	p.raised = time.Now()
+	return p.attempt(spot, events)
 }
 
 func (p *Program) raise(spot *Spot) {
@@ -134,6 +149,9 @@ func (p *Program) InFront() bool { return p.owns(p.d.sys.foreground()) }
 
 // BringForward tries once to put the program in the foreground.
 func (p *Program) BringForward(ctx context.Context) {
+	contested := !p.InFront()
 	p.raise(nil)
-	pause.Until(ctx, comeBack, p.InFront)
+	if pause.Until(ctx, comeBack, p.InFront) && contested {
+		pause.Until(ctx, undisputed, func() bool { return !p.InFront() })
+	}
 }

@@ -51,8 +51,10 @@ func stroke(downs ...event) []event {
 	return events
 }
 
-// send passes events to the system, telling the guardian first what they may leave held.
-func (d *Desktop) send(events []event) error {
+func (d *Desktop) send(events []event) error { return d.sendIf(events, func() error { return nil }) }
+
+// sendIf passes events to the system if safe returns nil, telling the guardian first what they may leave held.
+func (d *Desktop) sendIf(events []event, safe func() error) error {
 	if d.guardian == nil {
 		return errors.New("the desktop is not claimed")
 	}
@@ -66,8 +68,10 @@ func (d *Desktop) send(events []event) error {
 		}
 	}
 	d.guardian.hold(touched)
-	err := d.sys.send(events)
+	err := safe()
 	if err != nil {
+		held = d.held
+	} else if err = d.sys.send(events); err != nil {
 		held, _ = nil, d.sys.send(touched)
 	}
 	d.held = held

@@ -20,6 +20,7 @@ type Program struct {
 	started *process.Process // nil if attached
 	name    string
 	since   time.Time
+	raised  time.Time // when it was last brought back for an input
 }
 
 // membership decides which windows are a program's.

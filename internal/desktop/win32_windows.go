@@ -27,6 +27,7 @@ var (
 	sendInput                     = user32.NewProc("SendInput")
 	sendMessageTimeout            = user32.NewProc("SendMessageTimeoutW")
 	setProcessDpiAwarenessContext = user32.NewProc("SetProcessDpiAwarenessContext")
+	windowFromPoint               = user32.NewProc("WindowFromPoint") // lxn/win's passes the point as 32-bit code does
 	vkKeyScanEx                   = user32.NewProc("VkKeyScanExW")
 
 	globalSize              = kernel32.NewProc("GlobalSize")

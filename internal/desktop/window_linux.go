@@ -248,3 +248,6 @@ func (s *system) answers(ctx context.Context, w Window, limit time.Duration) boo
 
 // outranks is about Windows' integrity levels; X11 has none.
 func (*system) outranks(Window) bool { return false }
+
+// stillInFront needs no look, since the server is frozen from the check to the input.
+func (*system) stillInFront(Window) bool { return true }

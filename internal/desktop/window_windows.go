@@ -140,8 +140,10 @@ func (*system) foreground() Window {
 	return describe(h, h)
 }
 
+func (*system) stillInFront(w Window) bool { return win.GetForegroundWindow() == win.HWND(w.ID) }
+
 func (*system) windowAt(p image.Point) Window {
-	h := win.WindowFromPoint(win.POINT{X: int32(p.X), Y: int32(p.Y)})
+	h := win.HWND(call(windowFromPoint, uintptr(uint32(p.X))|uintptr(uint32(p.Y))<<32))
 	if h == 0 || h == win.GetDesktopWindow() {
 		return Window{}
 	}

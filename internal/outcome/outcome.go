@@ -98,6 +98,8 @@ type Step struct {
 	Tried  []sight.Attempt `json:"tried,omitempty"`
 
 	Screenshot string `json:"screenshot,omitempty"`
+	// Area is the part of the desktop that the screenshot shows.
+	Area *sight.Box `json:"area,omitempty"`
 	// Files is further evidence, such as a snapshot's difference.
 	Files []string `json:"files,omitempty"`
 	// Detail is what else there is to know: a fallback that was used, a value that was read.

@@ -13,6 +13,8 @@ build_wine_root() {
     --customize-hook='chroot "$1" localedef -i zh_CN -f UTF-8 zh_CN.UTF-8' \
     trixie "$dir.new" "$(debian_mirror)" >"$dir.log" 2>&1 || { tail -n 30 "$dir.log" >&2; die "Wine did not install"; }
   as_root chown -R "$(id -u):$(id -g)" "$dir.new"
+  # Fontconfig resolves these patterns against the current folder, which it cannot see from another sandbox.
+  sed -i '/<glob>/d' "$dir.new/etc/fonts/fonts.conf"
   mv "$dir.new" "$dir"
 }
 
@@ -34,10 +36,14 @@ build_wine_prefix() {
   say "making a Wine prefix"
   (
     unset DISPLAY
-    WINEPREFIX=$1 in_wine_root sh -c 'wine wineboot --init && wineserver --wait'
+    # Wine's own fonts lack Chinese: link them to one that has it, and give Notepad that one.
+    WINEPREFIX=$1 in_wine_root sh -ec '
+      wine wineboot --init
+      cp /usr/share/fonts/truetype/wqy/*.ttc "$WINEPREFIX/drive_c/windows/Fonts"
+      wine reg add "HKLM\Software\Microsoft\Windows NT\CurrentVersion\FontLink\SystemLink" /f /v Tahoma /t REG_MULTI_SZ /d "wqy-microhei.ttc,WenQuanYi Micro Hei"
+      wine reg add "HKCU\Software\Microsoft\Notepad" /f /v lfFaceName /d "WenQuanYi Micro Hei"
+      wineserver --wait'
   ) >"$1.log" 2>&1 8>&- 9>&- || { cat "$1.log" >&2; die "Wine could not make its prefix"; }
-  # Wine's own fonts lack Chinese; it falls back on those in this folder.
-  cp "$wine_root"/usr/share/fonts/truetype/wqy/*.ttc "$1/drive_c/windows/Fonts"
 }
 
 setup_wine() {

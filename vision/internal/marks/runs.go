@@ -18,7 +18,7 @@ const (
 )
 
 // Runs groups marks that stand side by side, such as the words of a label, in reading order.
-func (p *Page) Runs() []image.Rectangle { return p.Group(p.Marks) }
+func (p *Page) Runs() []image.Rectangle { return slices.Clone(p.runs) }
 
 // Group is Runs for some of the marks.
 func (p *Page) Group(marks []image.Rectangle) []image.Rectangle {

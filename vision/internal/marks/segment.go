@@ -6,6 +6,7 @@ package marks
 import (
 	"encoding/binary"
 	"image"
+	"slices"
 
 	"lookglass/vision/internal/raster"
 )
@@ -32,7 +33,7 @@ const (
 
 // Page is a picture taken apart.
 type Page struct {
-	// Gray is the picture without dotted focus rectangles.
+	// Gray is the picture without dotted focus rectangles and text cursors.
 	Gray  *image.Gray
 	Scale float64
 	Marks []image.Rectangle
@@ -40,6 +41,7 @@ type Page struct {
 	Across, Down []image.Rectangle
 
 	flags *image.Gray
+	runs  []image.Rectangle
 }
 
 // Segment takes g apart, and may change it. scale is 1 at 100%.
@@ -66,7 +68,35 @@ func Segment(g *image.Gray, scale float64) *Page {
 			p.Marks = append(p.Marks, box)
 		}
 	}
+	all := slices.Clone(p.Marks)
+	p.Marks = slices.DeleteFunc(p.Marks, func(m image.Rectangle) bool { return p.surrounds(m, all) })
+	p.runs = p.Group(p.Marks)
+	for i, run := range p.runs {
+		if p.eraseCaret(run) {
+			p.runs[i] = Around(p.Clusters(run, 1))
+		}
+	}
+	p.runs = slices.DeleteFunc(p.runs, image.Rectangle.Empty)
 	return p
+}
+
+// surrounds reports whether a mark is a frame that has no rules, such as a dashed one, around a label.
+func (p *Page) surrounds(frame image.Rectangle, marks []image.Rectangle) bool {
+	if frame.Dx() < p.Px(ruleLength) || frame.Dy() < p.Px(13) {
+		return false
+	}
+	for x := frame.Min.X + frame.Dx()/4; x < frame.Max.X-frame.Dx()/4; x += 2 {
+		if !p.has(image.Rect(x, frame.Min.Y-1, x+2, frame.Min.Y+1), anyEdge) || !p.has(image.Rect(x, frame.Max.Y-2, x+2, frame.Max.Y), anyEdge) {
+			return false
+		}
+	}
+	var inside image.Rectangle
+	for _, m := range marks {
+		if m.In(frame.Inset(1)) {
+			inside = inside.Union(m)
+		}
+	}
+	return 2*inside.Dx() > 3*inside.Dy() && inside.Dy() >= p.Px(6)
 }
 
 // Px converts a length at 100%.

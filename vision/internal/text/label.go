@@ -8,7 +8,6 @@ import (
 	"lookglass/internal/sight"
 	"lookglass/vision/internal/marks"
 	"lookglass/vision/internal/ocr"
-	"lookglass/vision/internal/raster"
 )
 
 // Label is a run of marks, read.
@@ -28,7 +27,7 @@ const boxLike = "口□Oo0Q回区日曰〇○●◎"
 
 // Label reads a run.
 func (r *Reader) Label(page *marks.Page, run image.Rectangle) (l Label, err error) {
-	clusters := withoutCaret(page, page.Clusters(run, 1))
+	clusters := page.Clusters(run, 1)
 	if len(clusters) == 0 {
 		return l, nil
 	}
@@ -37,9 +36,15 @@ func (r *Reader) Label(page *marks.Page, run image.Rectangle) (l Label, err erro
 	cut := func(front bool) (end image.Rectangle, rest []image.Rectangle) {
 		return splitEnd(clusters, apart, front)
 	}
+	// Letters have gaps between them, and a short word can be as square as an icon.
+	isIcon := func(end image.Rectangle, rest []image.Rectangle) bool {
+		return len(clusters)-len(rest) == 1 && iconSized(end, rest)
+	}
 	for _, front := range []bool{true, false} {
-		if end, rest := cut(front); iconSized(end, rest) && offTheLine(end, rest) {
+		if end, rest := cut(front); isIcon(end, rest) && offTheLine(end, rest) {
 			l.Symbols, clusters = append(l.Symbols, end), rest
+		} else if rest != nil && end.Dx() <= page.Px(2) && offTheLine(end, rest) && end.Dy() >= marks.Around(rest).Dy()+page.Px(3) {
+			clusters = rest // the line between two headings
 		}
 	}
 	chars, err := r.chars(page, marks.Around(clusters))
@@ -59,7 +64,7 @@ func (r *Reader) Label(page *marks.Page, run image.Rectangle) (l Label, err erro
 			l.Symbols = append(l.Symbols, end)
 		}
 		chinese := func(c ocr.Char) bool { return isHan(c.Rune) && !slices.Contains(own, c) }
-		if iconSized(end, rest) && !(letter && (isPlain(own[0].Rune) || slices.ContainsFunc(chars, chinese))) {
+		if isIcon(end, rest) && !(letter && (isPlain(own[0].Rune) || slices.ContainsFunc(chars, chinese))) {
 			clusters = rest
 			chars, err = r.chars(page, marks.Around(clusters))
 		}
@@ -98,31 +103,6 @@ func offTheLine(end image.Rectangle, rest []image.Rectangle) bool {
 	slices.Sort(feet)
 	text := marks.Around(rest)
 	return end.Min.Y < text.Min.Y && end.Max.Y > feet[len(feet)/2] && end.Dy() > text.Dy() && 10*end.Dx() < 14*end.Dy()
-}
-
-// withoutCaret drops a text cursor at either end: a thin, even bar that is taller than the letters both ways.
-func withoutCaret(page *marks.Page, clusters []image.Rectangle) []image.Rectangle {
-	all := marks.Around(clusters)
-	ink := page.Ink(all)
-	isBar := func(x int) bool {
-		levels := raster.Count(page.Gray, image.Rect(x, all.Min.Y, x+1, all.Max.Y))
-		return ink.Covers(x, all.Min.Y) && levels.Quantile(0.9)-levels.Quantile(0.1) < 8 && ink.Covers(x, all.Max.Y-1)
-	}
-	rest := all
-	for rest.Dx() > 0 && all.Max.X-rest.Max.X <= page.Px(2) && isBar(rest.Max.X-1) {
-		rest.Max.X--
-	}
-	for rest.Dx() > 0 && rest.Min.X-all.Min.X <= page.Px(2) && isBar(rest.Min.X) {
-		rest.Min.X++
-	}
-	if rest == all || all.Dy() < page.Px(12) || all.Dx()-rest.Dx() > page.Px(2) {
-		return clusters
-	}
-	others := page.Clusters(rest, 1)
-	if text := marks.Around(others); text.Empty() || text.Min.Y > all.Min.Y && text.Dy() <= all.Dy()-2 {
-		return others
-	}
-	return clusters
 }
 
 // Joined returns several labels of one line as one.

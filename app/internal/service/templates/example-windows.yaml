@@ -7,6 +7,11 @@ steps:
   - click: {text: File}
   - click: {text: Save as}
   - type: '{{run.dir}}\note.txt'
-  - press: enter
-  - expect: {title: {contains: note}}
-  - expect: {file: {path: '{{run.dir}}\note.txt', exists: true, fresh: true}}
+  - if:
+      when: {visible: {text: {contains: ANSI Latin}}}
+      then:
+        - select: {label: Encoding, value: Unicode (UTF-8)}
+    note: Wine's Notepad would lose the Chinese; that of Windows saves UTF-8 by itself.
+  - click: {text: Save}
+  - expect: {title: {matches: '^note(\.txt)? - '}}
+  - expect: {file: {path: '{{run.dir}}\note.txt', text: "{{note}}"}}
