@@ -4,19 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"image"
-	"image/draw"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"golang.org/x/image/font"
-	"golang.org/x/image/font/gofont/goregular"
-	"golang.org/x/image/font/opentype"
-	"golang.org/x/image/math/fixed"
-
 	"lookglass/app/internal/workspace"
 	"lookglass/internal/desktop"
+	"lookglass/internal/mockup"
 	"lookglass/internal/outcome"
 	"lookglass/internal/sight"
 	"lookglass/internal/version"
@@ -80,18 +74,9 @@ func (d *Diagnosis) screen(ctx context.Context, screen *desktop.Desktop) {
 // tryOCR draws some words and looks for them.
 func (s *Service) tryOCR(ctx context.Context) error {
 	const words = "Save a note"
-	typeface, err := opentype.Parse(goregular.TTF)
-	if err != nil {
-		return err
-	}
-	face, err := opentype.NewFace(typeface, &opentype.FaceOptions{Size: 14, DPI: 72})
-	if err != nil {
-		return err
-	}
-	shot := image.NewRGBA(image.Rect(0, 0, 160, 48))
-	draw.Draw(shot, shot.Rect, image.White, image.Point{}, draw.Src)
-	(&font.Drawer{Dst: shot, Src: image.Black, Face: face, Dot: fixed.P(20, 28)}).DrawString(words)
-	result, err := vision.NewEye(s.ocrDir()).See(shot, 100).Text(ctx, sight.Label(words))
+	page := mockup.New(160, 48, 100, mockup.Light)
+	page.Text(20, 16, words)
+	result, err := vision.NewEye(s.ocrDir()).See(page.RGBA, 100).Text(ctx, sight.Label(words))
 	if err == nil && len(result.Matches) != 1 {
 		return fmt.Errorf("the models in %s load, but misread a test picture: %s", s.ocrDir(), result.Tried[0].Saw)
 	}

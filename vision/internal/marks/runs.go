@@ -63,6 +63,9 @@ func (p *Page) belong(a, b image.Rectangle) bool {
 	if level < -p.Px(3) {
 		return false
 	}
+	if p.divides(a, b) || p.divides(b, a) {
+		return false
+	}
 	if 2*level < short {
 		// A dot, an accent, a comma, or a stroke of a Chinese character or of an icon; not the next line.
 		small := short <= p.Px(4) || max(a.Dx(), b.Dx()) <= p.Px(17) && short <= p.Px(6)
@@ -73,6 +76,12 @@ func (p *Page) belong(a, b image.Rectangle) bool {
 	}
 	height := min(tall, max(2*short, p.Px(16)))
 	return float64(gap) <= runGap*float64(max(height, p.Px(9))) && !p.parted(a, b)
+}
+
+// divides reports whether bar is a thin line that stands out both above and below the text beside it.
+func (p *Page) divides(bar, text image.Rectangle) bool {
+	return bar.Dx() <= p.Px(1)+1 && text.Dx() > text.Dy() && text.Dy() >= p.Px(5) && !bar.Overlaps(text) &&
+		bar.Min.Y <= text.Min.Y-2 && bar.Max.Y >= text.Max.Y+2 && bar.Dy() >= p.Px(14)
 }
 
 // parted reports whether a rule runs between two boxes that stand side by side.

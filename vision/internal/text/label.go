@@ -43,8 +43,6 @@ func (r *Reader) Label(page *marks.Page, run image.Rectangle) (l Label, err erro
 	for _, front := range []bool{true, false} {
 		if end, rest := cut(front); isIcon(end, rest) && offTheLine(end, rest) {
 			l.Symbols, clusters = append(l.Symbols, end), rest
-		} else if rest != nil && end.Dx() <= page.Px(2) && offTheLine(end, rest) && end.Dy() >= marks.Around(rest).Dy()+page.Px(3) {
-			clusters = rest // the line between two headings
 		}
 	}
 	chars, err := r.chars(page, marks.Around(clusters))

@@ -12,6 +12,6 @@ steps:
       then:
         - select: {label: Encoding, value: Unicode (UTF-8)}
     note: Wine's Notepad would lose the Chinese; that of Windows saves UTF-8 by itself.
-  - click: {text: Save}
+  - press: enter
   - expect: {title: {matches: '^note(\.txt)? - '}}
   - expect: {file: {path: '{{run.dir}}\note.txt', text: "{{note}}"}}

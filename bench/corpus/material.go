@@ -1,0 +1,88 @@
+package main
+
+// material is what pages are made of. Words and icons come in pairs that are easy to confuse.
+type material struct {
+	seed             uint64
+	fonts, chinese   []string
+	iconDir          string
+	icons            [][2]string
+	labels, options  [][2]string
+	themes           []theme
+	repeated, filler string
+}
+
+// theme is handed to page.js. Its values are CSS.
+type theme struct {
+	Ground      string `json:"ground"`
+	GroundHover string `json:"groundHover"`
+	Text        string `json:"text"`
+	Face        string `json:"face"`
+	Hover       string `json:"hover"`
+	FaceText    string `json:"faceText"`
+	Border      string `json:"border"`
+	Accent      string `json:"accent"`
+	Focus       string `json:"focus"`
+	Disabled    string `json:"disabled"`
+	FocusOffset int    `json:"focusOffset"`
+	Radius      int    `json:"radius"`
+	Padding     int    `json:"padding"`
+	Dark        bool   `json:"dark"`
+}
+
+// sets holds two that share no font, icon, label or theme. Thresholds are chosen on "tuning" alone,
+// so that "fresh" shows whether they carry over.
+var sets = map[string]material{
+	"tuning": {
+		seed: 1, fonts: []string{"Liberation Sans", "Open Sans", "DejaVu Sans"}, chinese: []string{"WenQuanYi Micro Hei"},
+		iconDir: "lucide/icons",
+		icons: [][2]string{
+			{"zoom-in", "zoom-out"}, {"chevron-up", "chevron-down"}, {"folder-plus", "folder-minus"}, {"file-plus", "file-minus"},
+			{"lock", "lock-open"}, {"eye", "eye-off"}, {"arrow-left", "arrow-right"}, {"volume-1", "volume-2"}, {"undo", "redo"},
+			{"user-plus", "user-minus"}, {"circle-plus", "circle-minus"}, {"list", "list-ordered"}, {"download", "upload"},
+			{"skip-back", "skip-forward"}, {"bell", "bell-off"}, {"square-check", "square-x"},
+		},
+		labels: [][2]string{
+			{"Install", "Uninstall"}, {"Slot 6", "Slot 8"}, {"Add row", "Add rows"}, {"Lock", "Look"}, {"Send", "Send all"}, {"Batch 31", "Batch 37"},
+			{"Mark read", "Mark unread"}, {"Gain +", "Gain -"}, {"Line 10", "Line 100"}, {"Fill", "File"}, {"5", "6"}, {"1.25", "125"},
+			{"上一页", "下一页"}, {"导入", "导出"}, {"已发货", "未发货"}, {"保存", "另存为"},
+		},
+		options: [][2]string{
+			{"Show grid", "Show grids"}, {"Sync on start", "Sync on stop"}, {"Use port 8080", "Use port 8088"}, {"Wrap", "Wrap lines"}, {"自动保存", "自动备份"},
+		},
+		themes: []theme{
+			{"#f3f3f3", "#e8e8e8", "#1b1b1b", "#fbfbfb", "#f0f0f0", "#1b1b1b", "#d0d0d0", "#005fb8", "2px solid #1b1b1b", "opacity: 0.4", 1, 4, 5, false},
+			{"#f0f0f0", "#cce8ff", "#000", "#e1e1e1", "#e5f1fb", "#000", "#adadad", "#0078d7", "1px dotted #000", "color: #8d8d8d; filter: grayscale(1)", -3, 0, 3, false},
+			{"#202020", "#2f2f2f", "#fff", "#2d2d2d", "#3a3a3a", "#fff", "#474747", "#4cc2ff", "2px solid #fff", "opacity: 0.38", 1, 4, 5, true},
+			{"#fff", "#eef1f4", "#212529", "#198754", "#157347", "#fff", "#198754", "#146c43", "3px solid #a3cfbb", "opacity: 0.65", 0, 6, 6, false},
+		},
+		repeated: "Reopen",
+		filler:   "Deliveries that left the depot before noon are listed below, with the driver who signed for each and the time that was promised to the customer.",
+	},
+	"fresh": {
+		seed: 2, fonts: []string{"Roboto", "Noto Sans", "Liberation Serif", "Liberation Mono"}, chinese: []string{"Noto Sans CJK SC"},
+		iconDir: "mdi/svg",
+		icons: [][2]string{
+			{"magnify-plus", "magnify-minus"}, {"format-align-left", "format-align-right"}, {"folder-plus", "folder-remove"},
+			{"table-row-plus-after", "table-row-plus-before"}, {"sort-ascending", "sort-descending"}, {"content-save", "content-save-edit"},
+			{"printer", "printer-off"}, {"play", "pause"}, {"star", "star-outline"}, {"email", "email-open"}, {"cart-plus", "cart-minus"},
+			{"filter", "filter-remove"}, {"format-indent-increase", "format-indent-decrease"}, {"page-first", "page-last"},
+		},
+		labels: [][2]string{
+			{"Connect", "Disconnect"}, {"Room 3", "Room 9"}, {"Pay now", "Pay new"}, {"Merge", "Purge"}, {"Print", "Print page"}, {"Tier 14", "Tier 41"},
+			{"Sign in", "Sign up"}, {"Speed +", "Speed -"}, {"Top 5", "Top 50"}, {"Post", "Past"}, {"3", "8"}, {"2.50", "250"},
+			{"增加", "增减"}, {"同意", "不同意"}, {"入库单", "出库单"}, {"启用", "停用"},
+		},
+		options: [][2]string{
+			{"Keep copy", "Keep copies"}, {"Mute on join", "Mute on exit"}, {"Retry 3 times", "Retry 5 times"}, {"Notify", "Notify team"}, {"记住密码", "记住账号"},
+		},
+		themes: []theme{
+			{"#fafafa", "#ececec", "#202124", "#6750a4", "#7965af", "#fff", "#6750a4", "#6750a4", "2px solid #625b71", "opacity: 0.5", 2, 14, 7, false},
+			{"#1e1f29", "#303240", "#d8dae5", "#3b3f54", "#4a4f69", "#e8e9f0", "#5a5f7a", "#ff9f43", "1px solid #ff9f43", "opacity: 0.45", -1, 3, 4, true},
+			{"#ece9d8", "#dcd7bd", "#000", "linear-gradient(#fff, #e3e0d2)", "linear-gradient(#fffdf5, #f5e6bc)", "#000", "#003c74", "#21a121", "1px dashed #444", "opacity: 0.55", -4, 3, 4, false},
+			{"#0d1117", "#1c2128", "#c9d1d9", "#b62324", "#da3633", "#fff", "#f85149", "#2f81f7", "2px solid #2f81f7", "opacity: 0.6", 1, 6, 5, true},
+			{"#fff", "#f1f5f9", "#475569", "#fff", "#f1f5f9", "#334155", "#cbd5e1", "#0ea5e9", "2px solid #7dd3fc", "opacity: 0.5", 0, 8, 6, false},
+		},
+		repeated: "Assign",
+		filler:   "Each request in the queue has waited for longer than the agreed limit, and will be passed to the duty manager unless somebody takes it today.",
+	},
+}

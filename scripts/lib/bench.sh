@@ -1,0 +1,17 @@
+# What the benchmarks draw on: icons for the generated corpus, and the picture comparers that are their peers.
+
+bench_dir=$cache/bench-1
+
+fetch_bench() {
+  local dir=$1
+  say "fetching icons and peers for the benchmarks"
+  command -v npm >/dev/null || apt_install npm
+  unpack_npm "$dir/lucide" lucide-static@1.94.0 87657154b89374c1d11842cfe2e86f128d5a0991ef28324e6442d8b1ec8fe124
+  unpack_npm "$dir/mdi" @mdi/svg@7.4.47 de92e5dc9ce46c392ab5c53aa7190b19f82b40cb48872a083f788c7e13e91fef
+  npm install --silent --prefix "$dir/peers" pixelmatch@8.0.0 odiff-bin@4.5.0
+}
+
+setup_bench() {
+  apt_install chromium fonts-liberation fonts-dejavu-core fonts-open-sans fonts-roboto-unhinted fonts-noto-core fonts-noto-cjk fonts-wqy-microhei
+  once "$bench_dir" fetch_bench
+}
