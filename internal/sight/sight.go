@@ -80,8 +80,9 @@ type Reading struct {
 
 // Word is a word, or a run of Chinese characters, and where it is.
 type Word struct {
-	Text string `json:"text"`
-	Box  Box    `json:"box"`
+	Text       string  `json:"text"`
+	Box        Box     `json:"box"`
+	Confidence float64 `json:"confidence"`
 }
 
 // Toggle is a check box, a radio button or a switch.

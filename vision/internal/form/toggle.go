@@ -55,23 +55,13 @@ func pills(page *marks.Page, near image.Rectangle) (boxes []image.Rectangle) {
 	return boxes
 }
 
-// closed reports whether an edge runs along the middle of each side.
-func closed(page *marks.Page, box image.Rectangle) bool {
-	c, w, h := sight.Centre(box), max(2, box.Dx()/5), max(2, box.Dy()/5)
-	down, across := image.Pt(0, 1), image.Pt(1, 0)
-	return page.Crossed(image.Rect(c.X-w, box.Min.Y-1, c.X+w, box.Min.Y+1), down) == 1 &&
-		page.Crossed(image.Rect(c.X-w, box.Max.Y-2, c.X+w, box.Max.Y), down) == 1 &&
-		page.Crossed(image.Rect(box.Min.X-1, c.Y-h, box.Min.X+1, c.Y+h), across) == 1 &&
-		page.Crossed(image.Rect(box.Max.X-2, c.Y-h, box.Max.X, c.Y+h), across) == 1
-}
-
 func isBox(page *marks.Page, box image.Rectangle) bool {
 	// Some programs keep them at their size for 100% whatever the scale.
-	return box.Dy() >= 11 && box.Dy() <= page.Px(28) && raster.Abs(box.Dx()-box.Dy()) <= max(1, box.Dy()/8) && closed(page, box)
+	return box.Dy() >= 11 && box.Dy() <= page.Px(28) && raster.Abs(box.Dx()-box.Dy()) <= max(1, box.Dy()/8) && page.Closed(box)
 }
 
 func isSwitch(page *marks.Page, box image.Rectangle) bool {
-	if box.Dy() < 12 || box.Dy() > page.Px(32) || 2*box.Dx() < 3*box.Dy() || 2*box.Dx() > 5*box.Dy() || !closed(page, box) {
+	if box.Dy() < 12 || box.Dy() > page.Px(32) || 2*box.Dx() < 3*box.Dy() || 2*box.Dx() > 5*box.Dy() || !page.Closed(box) {
 		return false
 	}
 	_, ok := knobRight(page, box)

@@ -119,12 +119,16 @@ type Ink struct {
 
 // Ink measures the marks in box.
 func (p *Page) Ink(box image.Rectangle) Ink {
-	// The ground is what lies just around them, and between their strokes.
-	levels, inner := raster.Count(p.Gray, box.Inset(-1)), raster.Count(p.Gray, box)
-	for level := range levels {
-		levels[level] = 4*(levels[level]-inner[level]) + inner[level]
+	// The ground is what lies just around them or, where they touch something, between their strokes.
+	both, inner := raster.Count(p.Gray, box.Inset(-1)), raster.Count(p.Gray, box)
+	around := *both
+	for level := range around {
+		around[level] -= inner[level]
 	}
-	ink := Ink{Ground: levels.Quantile(0.5), page: p}
+	ink := Ink{Ground: around.Quantile(0.5), page: p}
+	if around.Quantile(0.7)-around.Quantile(0.3) > 2*edgeStep || around == (raster.Levels{}) {
+		ink.Ground = both.Quantile(0.5)
+	}
 	dark, light := inner.Quantile(0.01)-ink.Ground, inner.Quantile(0.99)-ink.Ground
 	if ink.Peak = dark; light > -dark {
 		ink.Peak = light

@@ -251,3 +251,13 @@ func (p *Page) Crossed(r image.Rectangle, direction image.Point) float64 {
 	}
 	return float64(met) / float64(max(1, r.Dy()))
 }
+
+// Closed reports whether an edge runs along the middle of each side of a box, as of a square, a circle or a pill.
+func (p *Page) Closed(box image.Rectangle) bool {
+	c, w, h := box.Min.Add(box.Size().Div(2)), max(2, box.Dx()/6), max(2, box.Dy()/6)
+	down, across := image.Pt(0, 1), image.Pt(1, 0)
+	return p.Crossed(image.Rect(c.X-w, box.Min.Y-1, c.X+w, box.Min.Y+1), down) == 1 &&
+		p.Crossed(image.Rect(c.X-w, box.Max.Y-2, c.X+w, box.Max.Y), down) == 1 &&
+		p.Crossed(image.Rect(box.Min.X-1, c.Y-h, box.Min.X+1, c.Y+h), across) == 1 &&
+		p.Crossed(image.Rect(box.Max.X-2, c.Y-h, box.Max.X, c.Y+h), across) == 1
+}

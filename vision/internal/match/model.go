@@ -149,7 +149,7 @@ func (m *Model) read(reader *text.Reader) (parts []part, err error) {
 					return m.shapes(), err
 				}
 			}
-			if !isText(l) {
+			if l = l.Without(l.Symbols); !isText(l) {
 				end()
 				parts = append(parts, part{box: run})
 				continue

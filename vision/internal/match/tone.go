@@ -30,11 +30,14 @@ type tone struct {
 	peak float64
 	// mass is the contrast of all the ink together. Smoothing does not change it, but a bolder stroke does.
 	mass float64
+	// span is from its darkest to its lightest, for a symbol that has ink both darker and lighter than its ground.
+	span float64
 }
 
 func (s surface) tone(box image.Rectangle) tone {
 	measured := s.page.Ink(box)
-	t := tone{peak: float64(measured.Peak)}
+	levels := raster.Count(s.page.Gray, box.Inset(-1))
+	t := tone{peak: float64(measured.Peak), span: float64(levels.Quantile(0.99) - levels.Quantile(0.01))}
 	var grounds float64
 	var sum colour
 	outer := box.Inset(-1).Intersect(s.page.Gray.Rect)
@@ -96,11 +99,16 @@ const (
 )
 
 // compare returns why the colours of a part seen on the screen are not those of the picture, or "".
-// zoom is its size over the picture's. minor is set for a part beside the main one, which hovering may strengthen.
+// zoom is its size over the picture's. minor is set for a symbol beside the main
+// part: hovering may strengthen it, and its own frame may be as thin at any scale.
 func (t tone) compare(seen tone, zoom float64, minor bool) string {
 	peak, mass := math.Abs(seen.peak/t.peak), seen.mass/(zoom*zoom*t.mass)
 	strength := math.Sqrt(peak * mass)
 	switch {
+	case minor && zoom > 0.96:
+		strength = seen.span / t.span
+	case minor:
+		strength = seen.span / t.span / math.Sqrt(zoom)
 	case math.Abs(zoom-1) < 0.04:
 		strength = peak
 	case zoom > 1:
@@ -110,7 +118,7 @@ func (t tone) compare(seen tone, zoom float64, minor bool) string {
 	}
 	trace("tone zoom %.2f peak %.2f mass %.2f strength %.2f minor %v ground %.0f tint %.0f", zoom, peak, mass, strength, minor, t.ground.distance(seen.ground), t.ink.tint().distance(seen.ink.tint()))
 	switch {
-	case t.peak*seen.peak <= 0:
+	case t.peak*seen.peak <= 0 && !minor:
 		return "its colours are the other way round"
 	case strength < faded:
 		return "it looks disabled"
@@ -118,7 +126,7 @@ func (t tone) compare(seen tone, zoom float64, minor bool) string {
 		return "it stands on another colour"
 	case strength > sharpened && !minor:
 		return "it is much stronger than the picture, which may show it disabled"
-	case t.ink.tint().distance(seen.ink.tint()) > hoverTint && !(minor && math.Abs(t.peak) < hoverShift):
+	case t.ink.tint().distance(seen.ink.tint()) > hoverTint && !minor:
 		return "it has another colour"
 	}
 	return ""

@@ -53,6 +53,7 @@ type hearing struct {
 	// rivalled is set if an exact match exists, beside which a redrawn text is another text.
 	rivalled bool
 
+	parts []part
 	found []placed
 	verdict
 }
@@ -154,7 +155,7 @@ func (h *hearing) expected(box image.Rectangle) raster.Rect {
 
 // placeAll finds each part, the texts first, until one is not there. It returns the worst difference of shape.
 func (h *hearing) placeAll(parts []part) (worst float64) {
-	h.found = nil
+	h.parts, h.found = parts, nil
 	rank := func(p part) int {
 		if p.text != "" {
 			return sight.Area(p.box) + sight.Area(h.rect)
@@ -200,6 +201,11 @@ func (h *hearing) placeShape(p part) float64 {
 		worst = h.difference(piece, g, seen)
 	}
 	box := seen.Map(piece, p.box).Round()
+	if worst > limit && h.runs != nil {
+		if frame, inside, ok := h.framed(p.box, h.expected(p.box).Round()); ok && inside < worst {
+			box, worst, seen = frame, inside, raster.Exact(frame).Map(p.box, piece)
+		}
+	}
 	trace("shape %v at %v literal %v ncc %.3f worst %.3f", p.box, box, h.literal, score, worst)
 	if len(h.found) == 0 {
 		h.verdict.score = score
@@ -236,9 +242,16 @@ func (h *hearing) placeText(p part) {
 		}
 		labels = append(labels, l)
 	}
-	l := text.Joined(labels)
+	// Whatever the model makes of the picture's symbols, they are compared by shape.
+	var symbols []image.Rectangle
+	for _, other := range h.parts {
+		if other.text == "" {
+			symbols = append(symbols, h.expected(other.box).Grow(float64(expected.Dy())/4, 0).Round())
+		}
+	}
+	l := text.Joined(labels).Without(symbols)
 	if h.Partial {
-		l = l.Within(expected.Inset(-expected.Dy() / 2))
+		l = l.Only(func(word image.Rectangle) bool { return sight.Coincide(word, expected) })
 	}
 	trace("text %q read %q %.2f expected %v at %v", p.text, l.Text, l.Confidence, expected, l.Box)
 	wide, tall := float64(l.Box.Dx())/float64(expected.Dx()), float64(l.Box.Dy())/float64(expected.Dy())
@@ -265,10 +278,10 @@ func (h *hearing) placeText(p part) {
 	h.found = append(h.found, placed{p, l.Box, wide * h.ratio})
 }
 
-// holdsMoreBeside reports whether the picture itself has a run to that side of box.
-func (m *Model) holdsMoreBeside(box image.Rectangle, right bool) bool {
-	return slices.ContainsFunc(m.runs, func(run image.Rectangle) bool {
-		return sight.SameRow(run, box) && (right && run.Min.X >= box.Max.X || !right && run.Max.X <= box.Min.X)
+// holdsMoreBeside reports whether the picture itself has a part to that side of box.
+func (h *hearing) holdsMoreBeside(box image.Rectangle, right bool) bool {
+	return slices.ContainsFunc(h.parts, func(p part) bool {
+		return sight.SameRow(p.box, box) && (right && p.box.Min.X >= box.Max.X || !right && p.box.Max.X <= box.Min.X)
 	})
 }
 
@@ -305,7 +318,8 @@ func (h *hearing) judge() {
 	h.verdict.box = h.expected(h.rect).Round()
 	if main.text != "" {
 		left, right := h.expected(image.Rect(0, 0, 1, h.rect.Max.Y)), h.expected(image.Rect(h.rect.Max.X-1, 0, h.rect.Max.X, h.rect.Max.Y))
-		h.verdict.box = left.Round().Union(right.Round())
+		left.W = right.X + right.W - left.X
+		h.verdict.box = left.Round()
 	}
 	h.alike = true
 	if h.runs == nil {
@@ -313,7 +327,7 @@ func (h *hearing) judge() {
 		return
 	}
 	for i, p := range h.found {
-		if why := h.tone(p.box).compare(h.screen.tone(p.seen), p.zoom, i > 0); why != "" {
+		if why := h.tone(p.box).compare(h.screen.tone(p.seen), p.zoom, i > 0 && p.text == ""); why != "" {
 			h.refuse("%s", why)
 		} else if p.text == "" && !wordy(p.box) {
 			h.patches(p.box, raster.Exact(p.seen), true)

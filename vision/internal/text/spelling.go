@@ -2,6 +2,7 @@ package text
 
 import (
 	"image"
+	"math"
 	"slices"
 	"strings"
 	"unicode"
@@ -65,13 +66,15 @@ func spell(word []rune) string {
 // few, so the gaps between the clusters of ink decide with it.
 func words(chars []ocr.Char, clusters []image.Rectangle, height int) (list []sight.Word) {
 	var word []rune
+	least := 1.0
 	first := 0 // the word's first cluster
 	end := func(next int) {
 		box := image.Rectangle{}
 		for _, c := range clusters[first:next] {
 			box = box.Union(c)
 		}
-		list, word, first = append(list, sight.Word{Text: spell(word), Box: sight.Box(box)}), nil, next
+		list = append(list, sight.Word{Text: spell(word), Box: sight.Box(box), Confidence: math.Round(least*1000) / 1000})
+		word, first, least = nil, next, 1
 	}
 	for i, c := range chars {
 		if i > 0 {
@@ -79,7 +82,7 @@ func words(chars []ocr.Char, clusters []image.Rectangle, height int) (list []sig
 				end(first + next)
 			}
 		}
-		word = append(word, c.Rune)
+		word, least = append(word, c.Rune), min(least, c.Confidence)
 	}
 	if word != nil {
 		end(len(clusters))
