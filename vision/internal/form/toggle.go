@@ -15,7 +15,7 @@ import (
 func Toggles(page *marks.Page, area image.Rectangle) (boxes []image.Rectangle) {
 	near := area.Inset(-page.Px(32))
 	nearby := slices.DeleteFunc(slices.Clone(page.Marks), func(m image.Rectangle) bool { return !m.Overlaps(near) })
-	for _, box := range slices.Concat(nearby, pills(page, near)) {
+	for _, box := range slices.Concat(nearby, page.Frames, pills(page, near)) {
 		// A letter that looks like one has its neighbours close beside it.
 		crowded := slices.ContainsFunc(nearby, func(m image.Rectangle) bool {
 			return !m.In(box.Inset(-1)) && sight.SameRow(m, box) && m.Dy() > page.Px(4) && m.Overlaps(box.Inset(-page.Px(2)))

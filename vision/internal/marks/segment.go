@@ -37,6 +37,8 @@ type Page struct {
 	Gray  *image.Gray
 	Scale float64
 	Marks []image.Rectangle
+	// Frames is those without rules: dashed ones, and small ones with round corners.
+	Frames []image.Rectangle
 	// Across and Down are the rules: each is the row or column just before an edge.
 	Across, Down []image.Rectangle
 
@@ -68,8 +70,12 @@ func Segment(g *image.Gray, scale float64) *Page {
 			p.Marks = append(p.Marks, box)
 		}
 	}
-	all := slices.Clone(p.Marks)
-	p.Marks = slices.DeleteFunc(p.Marks, func(m image.Rectangle) bool { return p.surrounds(m, all) })
+	for _, m := range p.Marks {
+		if p.surrounds(m, p.Marks) {
+			p.Frames = append(p.Frames, m)
+		}
+	}
+	p.Marks = slices.DeleteFunc(p.Marks, func(m image.Rectangle) bool { return slices.Contains(p.Frames, m) })
 	p.runs = p.Group(p.Marks)
 	for i, run := range p.runs {
 		if p.eraseCaret(run) {
@@ -80,12 +86,12 @@ func Segment(g *image.Gray, scale float64) *Page {
 	return p
 }
 
-// surrounds reports whether a mark is a frame that has no rules, such as a dashed one, around a label.
+// surrounds reports whether a mark is a frame around a label or an icon.
 func (p *Page) surrounds(frame image.Rectangle, marks []image.Rectangle) bool {
 	if frame.Dx() < p.Px(ruleLength) || frame.Dy() < p.Px(13) {
 		return false
 	}
-	for x := frame.Min.X + frame.Dx()/4; x < frame.Max.X-frame.Dx()/4; x += 2 {
+	for x := frame.Min.X + frame.Dx()/3; x < frame.Max.X-frame.Dx()/3; x += 2 {
 		if !p.has(image.Rect(x, frame.Min.Y-1, x+2, frame.Min.Y+1), anyEdge) || !p.has(image.Rect(x, frame.Max.Y-2, x+2, frame.Max.Y), anyEdge) {
 			return false
 		}
@@ -96,7 +102,8 @@ func (p *Page) surrounds(frame image.Rectangle, marks []image.Rectangle) bool {
 			inside = inside.Union(m)
 		}
 	}
-	return 2*inside.Dx() > 3*inside.Dy() && inside.Dy() >= p.Px(6)
+	button := min(frame.Dx(), frame.Dy()) > p.Px(24) && !inside.Empty() && p.Closed(frame)
+	return button || 2*inside.Dx() > 3*inside.Dy() && inside.Dy() >= p.Px(6)
 }
 
 // Px converts a length at 100%.
@@ -232,6 +239,9 @@ func (p *Page) joinsRules(c image.Rectangle) bool {
 	}
 	return false
 }
+
+// EdgeIn reports whether any pixel of r is an edge.
+func (p *Page) EdgeIn(r image.Rectangle) bool { return p.has(r, anyEdge|anyRule) }
 
 // Crossed returns the share of r's length along which an edge lies across the given direction.
 func (p *Page) Crossed(r image.Rectangle, direction image.Point) float64 {

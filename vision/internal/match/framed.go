@@ -17,13 +17,13 @@ const blankRange = 48
 
 // framed returns the frame near expected that answers to box, and the difference of their insides.
 func (h *hearing) framed(box, expected image.Rectangle) (frame image.Rectangle, difference float64, ok bool) {
-	own, ownRound := isFrame(h.page, box)
+	own, ownStraight := isFrame(h.page, box)
 	if !own {
 		return frame, 0, false
 	}
 	for _, mark := range h.screen.page.Marks {
 		wide, tall := float64(mark.Dx())/float64(expected.Dx()), float64(mark.Dy())/float64(expected.Dy())
-		if closed, round := isFrame(h.screen.page, mark); closed && round == ownRound && sight.Coincide(mark, expected) &&
+		if closed, straight := isFrame(h.screen.page, mark); closed && raster.Abs(straight-ownStraight) < 0.25 && sight.Coincide(mark, expected) &&
 			tall >= min(0.75, 0.9/h.ratio) && tall <= max(1.3, 1.1/h.ratio) && wide > 0.85*tall && wide < 1.18*tall && sight.Area(mark) > sight.Area(frame) {
 			frame = mark
 		}
@@ -31,7 +31,8 @@ func (h *hearing) framed(box, expected image.Rectangle) (frame image.Rectangle, 
 	if frame.Empty() {
 		return frame, 0, false
 	}
-	inside, theirs := insideOf(box, ownRound), insideOf(frame, ownRound)
+	round := ownStraight < 0.62
+	inside, theirs := insideOf(box, round), insideOf(frame, round)
 	a, b := raster.Count(h.page.Gray, inside), raster.Count(h.screen.page.Gray, theirs)
 	blank, theirsBlank := a.Quantile(1)-a.Quantile(0) < blankRange, b.Quantile(1)-b.Quantile(0) < blankRange
 	if blank || theirsBlank {
@@ -48,17 +49,20 @@ func (h *hearing) framed(box, expected image.Rectangle) (frame image.Rectangle, 
 	return frame, h.difference(inside, h.screen.page.Gray, seen), true
 }
 
-// isFrame reports whether a mark is closed on all sides, and whether it is round rather than square.
-func isFrame(page *marks.Page, box image.Rectangle) (closed, round bool) {
-	if box.Dy() < 11 || 4*box.Dx() > 5*box.Dy() || 5*box.Dx() < 4*box.Dy() || !page.Closed(box) {
-		return false, false
+// isFrame reports whether a mark is closed on all sides, and returns the share of its top that is
+// straight: at most about half for a circle.
+func isFrame(page *marks.Page, box image.Rectangle) (closed bool, straight float64) {
+	if box.Dy() < 11 || 4*box.Dx() > 5*box.Dy() || 5*box.Dx() < 4*box.Dy() || !page.Closed(box) || !box.In(page.Gray.Rect) {
+		return false, 0
 	}
-	// The straight part of a circle's top is short.
-	down, from, to := image.Pt(0, 1), box.Min.X+box.Dx()/5, box.Max.X-box.Dx()/5
-	ink := page.Ink(box)
-	top := raster.Count(page.Gray, image.Rect(from, box.Min.Y, to, box.Min.Y+1))
-	even := 4*(top.Quantile(1)-top.Quantile(0)) <= raster.Abs(top.Quantile(0.5)-ink.Ground)
-	return true, !even || page.Crossed(image.Rect(from, box.Min.Y-1, to, box.Min.Y), down) < 1
+	ground, top := page.Ink(box).Ground, raster.Row(page.Gray, box, box.Min.Y)
+	middle := raster.Abs(int(top[len(top)/2]) - ground)
+	for _, level := range top {
+		if 2*raster.Abs(int(level)-ground) > middle {
+			straight++
+		}
+	}
+	return true, straight / float64(len(top))
 }
 
 func insideOf(box image.Rectangle, round bool) image.Rectangle {

@@ -47,6 +47,8 @@ func newSurface(p *image.RGBA, r image.Rectangle, scale float64) surface {
 type part struct {
 	box  image.Rectangle
 	text string // "" for a symbol, which is compared by shape
+	// letter is set if the symbol is read as one letter or digit.
+	letter string
 }
 
 // mostRuns is more than a control has. A picture of a whole panel is compared whole.
@@ -139,19 +141,21 @@ func (m *Model) read(reader *text.Reader) (parts []part, err error) {
 		var words []text.Label
 		end := func() {
 			if all := text.Joined(words); words != nil {
-				parts, words = append(parts, part{all.Box, all.Text}), nil
+				parts, words = append(parts, part{box: all.Box, text: all.Text}), nil
 			}
 		}
 		for _, run := range line {
 			var l text.Label
-			if text.Legible(m.page, run) && (wordy(run) || len(m.page.Clusters(run, 1)) > 1) {
+			if text.Legible(m.page, run) && (wordy(run) || 10*run.Dx() < 9*run.Dy() || len(m.page.Clusters(run, 1)) > 1) {
 				if l, err = reader.Label(m.page, run); err != nil {
 					return m.shapes(), err
 				}
 			}
 			if l = l.Without(l.Symbols); !isText(l) {
 				end()
-				parts = append(parts, part{box: run})
+				if parts = append(parts, part{box: run}); len(l.Text) == 1 && l.Symbols == nil && l.Confidence > 0.95 && letters(l.Text) == 1 {
+					parts[len(parts)-1].letter = l.Text
+				}
 				continue
 			}
 			words = append(words, l)
@@ -166,13 +170,16 @@ func (m *Model) read(reader *text.Reader) (parts []part, err error) {
 
 // isText takes one character for a symbol, since the model reads many an icon as one.
 func isText(l text.Label) bool {
-	letters := 0
-	for _, r := range l.Text {
+	return letters(l.Text) >= 2 && l.Confidence >= text.Reliable || letters(l.Text) >= 4 && l.Confidence >= text.Reliable/2
+}
+
+func letters(s string) (n int) {
+	for _, r := range s {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			letters++
+			n++
 		}
 	}
-	return letters >= 2 && l.Confidence >= text.Reliable || letters >= 4 && l.Confidence >= text.Reliable/2
+	return n
 }
 
 // Words returns the text by which the picture can be found, or "".

@@ -122,7 +122,7 @@ func (t tone) compare(seen tone, zoom float64, minor bool) string {
 		return "its colours are the other way round"
 	case strength < faded:
 		return "it looks disabled"
-	case t.ground.distance(seen.ground) > hoverShift:
+	case t.ground.distance(seen.ground) > hoverShift && !minor:
 		return "it stands on another colour"
 	case strength > sharpened && !minor:
 		return "it is much stronger than the picture, which may show it disabled"

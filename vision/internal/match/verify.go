@@ -6,6 +6,7 @@ import (
 	"image"
 	"math"
 	"slices"
+	"unicode"
 
 	"lookglass/internal/baseline"
 	"lookglass/internal/sight"
@@ -17,10 +18,13 @@ import (
 
 // Limits on the worst local difference.
 const (
-	// sameShape allows for a shift by part of a pixel, and for another ground.
-	sameShape = 0.1
+	// sameLetters and sameShape allow for a shift by part of a pixel, and for another ground. Text
+	// that differs by more is still read.
+	sameLetters, sameShape = 0.08, 0.15
 	// redrawnShape allows for strokes that fall on pixels otherwise at another scale.
 	redrawnShape = 0.2
+	// redrawnLetter is the same for one character that is read alike at both.
+	redrawnLetter = 0.3
 	// closeShape is how far above its limit a refused shape may be and still rival a match.
 	closeShape = 1.25
 	// otherLetters is more than another smoothing makes of the same text at the same size.
@@ -46,12 +50,18 @@ type verdict struct {
 // hearing is the judging of one candidate.
 type hearing struct {
 	*Model
-	screen surface
-	reader *text.Reader
+	// plain is the screen around the candidate. So is screen, but perhaps without a focus ring.
+	plain, screen surface
+	reader        *text.Reader
 	candidate
 	ratio float64
 	// rivalled is set if an exact match exists, beside which a redrawn text is another text.
 	rivalled bool
+	// reads is set if text can be read, should its shape leave a doubt.
+	reads bool
+
+	// otherText is set once a different text was read there for certain.
+	otherText bool
 
 	parts []part
 	found []placed
@@ -84,7 +94,7 @@ func (m *Model) identical(screen *image.RGBA, corner image.Point) bool {
 
 // verify judges a candidate, whichever layer proposed it.
 func (m *Model) verify(s *Screen, reader *text.Reader, c candidate, rivalled bool) (verdict, error) {
-	h := &hearing{Model: m, reader: reader, candidate: c, ratio: c.box.H / float64(m.rect.Dy()), rivalled: rivalled}
+	h := &hearing{Model: m, reader: reader, candidate: c, ratio: c.box.H / float64(m.rect.Dy()), rivalled: rivalled, reads: reader.Engine.Present() == nil}
 	h.verdict = verdict{box: c.box.Round(), anchor: c.box.Map(m.rect, m.anchor).Round(), score: c.score}
 	h.exact = c.literal && m.identical(s.Pixels, c.box.Round().Min)
 	if h.exact && !m.isLabel() {
@@ -92,9 +102,19 @@ func (m *Model) verify(s *Screen, reader *text.Reader, c candidate, rivalled boo
 		return h.verdict, nil
 	}
 	around := c.box.Grow(0.2*c.box.W+32*s.Scale, 0.2*c.box.H+12*s.Scale).Round()
-	h.screen = newSurface(s.Pixels, around, s.Scale)
-	err := h.hear()
-	return h.verdict, err
+	h.plain = newSurface(s.Pixels, around, s.Scale)
+	h.screen = h.plain
+	again := *h
+	if err := h.hear(); err != nil || h.refusal == "" || h.exact || h.otherText {
+		return h.verdict, err
+	}
+	if cleared, ok := h.withoutRing(); ok {
+		again.screen = cleared
+		if err := again.hear(); err != nil || again.refusal == "" {
+			return again.verdict, err
+		}
+	}
+	return h.verdict, nil
 }
 
 func (h *hearing) hear() error {
@@ -183,6 +203,9 @@ func (h *hearing) placeShape(p part) float64 {
 	piece := p.box.Inset(-h.page.Px(2)).Intersect(h.rect)
 	a, seen := h.aligner(piece, 24), h.expected(piece)
 	limit, give := sameShape, 0.0
+	if wordy(p.box) && len(h.page.Clusters(p.box, 1)) > 2 && h.reads {
+		limit = sameLetters
+	}
 	if h.literal && len(h.found) > 0 {
 		seen, _ = a.search(g, seen, 1, []size{{1, 1}})
 	} else if !h.literal {
@@ -206,9 +229,16 @@ func (h *hearing) placeShape(p part) float64 {
 			box, worst, seen = frame, inside, raster.Exact(frame).Map(p.box, piece)
 		}
 	}
-	trace("shape %v at %v literal %v ncc %.3f worst %.3f", p.box, box, h.literal, score, worst)
+	trace("shape %s %v at %v literal %v ncc %.3f worst %.3f", h.Path, p.box, box, h.literal, score, worst)
 	if len(h.found) == 0 {
 		h.verdict.score = score
+	}
+	if p.letter != "" && !h.literal && worst <= redrawnLetter {
+		if l, err := h.reader.Label(h.screen.page, box); err == nil && l.Confidence >= text.Reliable && sight.Fold(l.Text) != sight.Fold(p.letter) {
+			h.refuse("it reads %q, not %q", l.Text, p.letter)
+		} else if err == nil && l.Confidence >= text.Reliable && unicode.IsDigit(rune(p.letter[0])) {
+			limit = redrawnLetter // hinting changes a small digit more than an icon
+		}
 	}
 	if worst > limit {
 		h.rival, h.alike = worst <= closeShape*limit, len(h.found) > 0 || score > 0.85
@@ -261,6 +291,7 @@ func (h *hearing) placeText(p part) {
 		h.refuse("%q is not there", p.text)
 	case !same:
 		h.rival = l.Confidence < text.Reliable && h.candidate.score > 0.85
+		h.otherText = l.Confidence >= text.Reliable && l.Box.Dy() <= expected.Dy()+2 && h.Model.anchor.Dy() <= p.box.Dy()
 		h.refuse("it reads %q, not %q", l.Text, p.text)
 	case l.Confidence < text.Reliable:
 		h.rival, h.alike = true, true
@@ -393,31 +424,34 @@ func (h *hearing) nothingMore() {
 }
 
 // outline refuses a place that lacks the picture's frame, as a caption with a button's words does.
+// It looks at the screen as it is, whatever was cleared away for the parts.
 func (h *hearing) outline() {
-	const strong, needed = 40, 0.7
-	inner, g, texts := h.rect.Inset(1), h.page.Gray, h.found[0].text != ""
-	// A frame around text need not grow as the text does, least of all in width.
-	rules, reach := h.page.Across, max(2*h.ratio, 0.2*float64(h.verdict.box.Dy()))
-	if !texts {
-		rules, reach = slices.Concat(rules, h.page.Down), max(1.5*h.ratio, 0.07*float64(h.verdict.box.Dy()))
+	const strong = 40
+	g, box, inner := h.page.Gray, raster.Exact(h.verdict.box), h.rect.Inset(1)
+	// The frame of an icon is part of its meaning. One around text need not grow as the text does,
+	// least of all in width.
+	texts := h.found[0].text != "" || wordy(h.found[0].box)
+	reach, needed := raster.Round(max(1.5*h.ratio, 0.06*box.H)), 0.85
+	if texts {
+		reach, needed = raster.Round(max(2*h.ratio, 0.2*box.H)), 0.7
 	}
 	var all, met float64
-	for _, rule := range rules {
-		across := image.Pt(0, 1)
-		if rule.Dx() == 1 {
-			across = image.Pt(1, 0)
+	for y := range h.rect.Dy() - 1 {
+		for x := range h.rect.Dx() - 1 {
+			at := image.Pt(x, y)
+			if !h.page.Edge(x, y) || !at.In(inner) && !at.Add(image.Pt(1, 1)).In(inner) || h.hides(image.Rect(x, y, x+2, y+2)) ||
+				slices.ContainsFunc(h.page.Marks, func(m image.Rectangle) bool { return at.In(m.Inset(-2)) }) {
+				continue
+			}
+			level := int(g.GrayAt(x, y).Y)
+			if raster.Abs(level-int(g.GrayAt(x, y+1).Y)) >= strong || !texts && raster.Abs(level-int(g.GrayAt(x+1, y).Y)) >= strong {
+				if all++; h.plain.page.EdgeIn(box.Map(h.rect, image.Rect(x, y, x+1, y+1)).Round().Inset(-reach)) {
+					met++
+				}
+			}
 		}
-		at := sight.Centre(rule)
-		next := at.Add(across)
-		if !at.In(inner) && !next.In(inner) || h.hides(rule.Inset(-1)) || raster.Abs(int(g.GrayAt(at.X, at.Y).Y)-int(g.GrayAt(next.X, next.Y).Y)) < strong {
-			continue
-		}
-		seen := raster.Exact(h.verdict.box).Map(h.rect, rule).Grow(reach*float64(across.X), reach*float64(across.Y)).Round()
-		length := float64(sight.Area(rule))
-		all, met = all+length, met+length*h.screen.page.Crossed(seen, across)
 	}
-	trace("outline %.0f of %.0f", met, all)
-	if met < needed*all {
+	if all >= float64(h.page.Px(16)) && met < needed*all {
 		h.alike = false
 		h.refuse("it lacks the picture's frame")
 	}

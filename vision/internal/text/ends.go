@@ -79,7 +79,7 @@ func (e end) judge(chars []ocr.Char) (symbol, icon bool) {
 	large := e.aspect() >= 0.6 && e.aspect() <= 2.6 && 2*e.box.Dy() >= e.text.Dy()
 	switch {
 	case e.aspect() > 2.6 && len(own) > 1, len(own) > 1 && confidence(own) >= Reliable:
-		return false, false // a word
+		return e.offTheLine() && e.box.Dy() > e.text.Dy() && e.aspect() < 1.3, false // a word, most likely
 	case len(own) == 1 && e.front && strings.ContainsRune(boxLike, own[0].Rune) && e.aspect() >= 0.88 && e.box.Dy() > e.foot-e.text.Min.Y:
 		return true, true
 	case len(own) == 1 && isHan(own[0].Rune) && chinese && certain:
