@@ -16,6 +16,7 @@ import (
 	"github.com/go-rod/rod/lib/launcher"
 	"github.com/go-rod/rod/lib/proto"
 
+	"lookglass/bench/internal/lookup"
 	"lookglass/internal/atomicfile"
 	"lookglass/internal/picture"
 )
@@ -92,7 +93,7 @@ type generator struct {
 	tab    *rod.Page
 	dir    string
 	random *rand.Rand
-	cases  []lookUp
+	cases  []lookup.Case
 }
 
 // shoot renders a state on a screen of 1920x1080, and returns it with the controls' boxes in its pixels.
@@ -149,7 +150,7 @@ func (g *generator) addPage(p page, n int) error {
 				return err
 			}
 			for i, c := range p.Controls[:len(p.Controls)-2] {
-				g.ask(lookUp{Screen: screen, ScreenScale: scale, Image: imageOf(i), ImageScale: made}, c, i, s, boxes[i])
+				g.ask(lookup.Case{Screen: screen, ScreenScale: scale, Image: imageOf(i), ImageScale: made}, c, i, s, boxes[i])
 			}
 		}
 	}
@@ -157,7 +158,7 @@ func (g *generator) addPage(p page, n int) error {
 }
 
 // ask adds the look-ups for one control on one screen.
-func (g *generator) ask(l lookUp, c control, i int, s state, box image.Rectangle) {
+func (g *generator) ask(l lookup.Case, c control, i int, s state, box image.Rectangle) {
 	l.Kind, l.Expect, l.Box = s.Name, "found", []int{box.Min.X, box.Min.Y, box.Dx(), box.Dy()}
 	switch {
 	case c.Twin && s.Name == "plain":
@@ -167,7 +168,7 @@ func (g *generator) ask(l lookUp, c control, i int, s state, box image.Rectangle
 	case s.Name == "disabled" || s.Name == "toggled" || s.Name == "absent":
 		l.Expect, l.Box = "none", nil
 	}
-	byText := lookUp{Kind: "text", Screen: l.Screen, ScreenScale: l.ScreenScale, Text: c.Label, Expect: l.Expect, Box: l.Box}
+	byText := lookup.Case{Kind: "text", Screen: l.Screen, ScreenScale: l.ScreenScale, Text: c.Label, Expect: l.Expect, Box: l.Box}
 	switch {
 	case l.Kind == "plain" && l.ScreenScale == l.ImageScale:
 		l.Kind = "same"
@@ -187,7 +188,7 @@ func (g *generator) ask(l lookUp, c control, i int, s state, box image.Rectangle
 	}
 }
 
-func (g *generator) add(l lookUp) {
+func (g *generator) add(l lookup.Case) {
 	l.ID = len(g.cases) + 1
 	g.cases = append(g.cases, l)
 }
@@ -227,5 +228,5 @@ func generate(m material, pages int, dir string) error {
 			return err
 		}
 	}
-	return atomicfile.Write(filepath.Join(dir, casesFile), lines.Bytes())
+	return atomicfile.Write(filepath.Join(dir, lookup.File), lines.Bytes())
 }

@@ -1,12 +1,8 @@
 package main
 
 import (
-	"context"
-	"encoding/json"
 	"fmt"
-	"image"
 	"maps"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -15,42 +11,22 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"lookglass/internal/baseline"
+	"lookglass/bench/internal/lookup"
 	"lookglass/internal/picture"
 	"lookglass/internal/sight"
 	"lookglass/vision"
 )
 
-const casesFile = "cases.jsonl"
-
-// lookUp is one line of it.
-type lookUp struct {
-	ID          int    `json:"id"`
-	Kind        string `json:"kind"`
-	Screen      string `json:"screen"`
-	ScreenScale int    `json:"screen_scale"`
-	Image       string `json:"image,omitempty"`
-	ImageScale  int    `json:"image_scale,omitempty"`
-	Text        string `json:"text,omitempty"`
-	Expect      string `json:"expect"`
-	Box         []int  `json:"box,omitempty"`
-}
-
 type tally struct{ right, wrong, all int }
 
 // score prints each look-up that went wrong, and then the totals. It fails on a wrong click.
 func score(dir string, only []string) error {
-	file, err := os.Open(filepath.Join(dir, casesFile))
+	cases, err := lookup.Read(dir)
 	if err != nil {
 		return err
 	}
-	defer file.Close()
-	byScreen := map[string][]lookUp{}
-	for decoder := json.NewDecoder(file); decoder.More(); {
-		var l lookUp
-		if err := decoder.Decode(&l); err != nil {
-			return err
-		}
+	byScreen := map[string][]lookup.Case{}
+	for _, l := range cases {
 		if len(only) == 0 || slices.Contains(only, l.Kind) || slices.Contains(only, strconv.Itoa(l.ID)) {
 			byScreen[l.Screen] = append(byScreen[l.Screen], l)
 		}
@@ -65,14 +41,18 @@ func score(dir string, only []string) error {
 			if err != nil {
 				return err
 			}
-			screen := vision.NewEye(filepath.Join(os.Getenv("LOOKGLASS_OCR_FILES"), runtime.GOOS)).See(shot, byScreen[name][0].ScreenScale)
+			screen := vision.NewEye(lookup.OCRDir()).See(shot, byScreen[name][0].ScreenScale)
 			for _, l := range byScreen[name] {
-				result, err := l.search(dir, screen)
+				b, err := l.Baseline(dir)
+				if err != nil {
+					return err
+				}
+				result, err := l.Search(screen, b)
 				if err != nil {
 					return err
 				}
 				mu.Lock()
-				tallies[l.Kind] = l.judge(result, tallies[l.Kind])
+				tallies[l.Kind] = judge(l, result, tallies[l.Kind])
 				mu.Unlock()
 			}
 			return nil
@@ -93,24 +73,12 @@ func score(dir string, only []string) error {
 	return nil
 }
 
-func (l lookUp) search(dir string, screen *vision.Screen) (sight.Result, error) {
-	if l.Text != "" {
-		return screen.Text(context.Background(), sight.Label(l.Text))
-	}
-	b, err := baseline.Load(filepath.Join(dir, l.Image))
-	if err != nil {
-		return sight.Result{}, err
-	}
-	b.Scale = l.ImageScale
-	return screen.Picture(context.Background(), b, false)
-}
-
 // judge counts a click outside the true box as wrong. Where no click is right, any refusal is.
-func (l lookUp) judge(r sight.Result, t tally) tally {
+func judge(l lookup.Case, r sight.Result, t tally) tally {
 	outcome := "missed"
 	switch t.all++; {
 	case len(r.Matches) == 1 && r.Doubt() == "":
-		if l.Box != nil && r.Matches[0].Point.In(image.Rect(0, 0, l.Box[2]+1, l.Box[3]+1).Add(image.Pt(l.Box[0], l.Box[1]))) {
+		if r.Matches[0].Point.In(l.Rect()) {
 			t.right++
 			return t
 		}

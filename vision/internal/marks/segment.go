@@ -96,10 +96,12 @@ func (p *Page) surrounds(frame image.Rectangle, marks []image.Rectangle) bool {
 			return false
 		}
 	}
-	var inside image.Rectangle
-	for _, m := range marks {
-		if m.In(frame.Inset(1)) {
-			inside = inside.Union(m)
+	held := slices.DeleteFunc(slices.Clone(marks), func(m image.Rectangle) bool { return !m.In(frame.Inset(1)) })
+	inside := Around(held)
+	// Letters that touch the frame are one mark with it, and would go with it.
+	for x, y := frame.Min.X+frame.Dy()/3, frame.Min.Y+frame.Dy()/2; x < frame.Max.X-frame.Dy()/3; x++ {
+		if p.Edge(x, y) && !slices.ContainsFunc(held, func(m image.Rectangle) bool { return image.Pt(x, y).In(m.Inset(-1)) }) {
+			return false
 		}
 	}
 	button := min(frame.Dx(), frame.Dy()) > p.Px(24) && !inside.Empty() && p.Closed(frame)

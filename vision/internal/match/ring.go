@@ -19,7 +19,8 @@ func (h *hearing) withoutRing() (surface, bool) {
 	page, ground := h.plain.page, h.tone(marks.Around(h.runs)).ground
 	content := h.candidate.box.Map(h.rect, marks.Around(h.runs)).Round()
 	reach := page.Px(6)
-	outer := h.candidate.box.Round().Inset(-reach)
+	// It lies close to the picture's edge. A line further in is a stroke of something else.
+	outer, inner := h.candidate.box.Round().Inset(-reach), h.candidate.box.Round().Inset(reach+1)
 	drift := 1
 	if !h.literal {
 		drift += content.Dx() / 12
@@ -50,15 +51,15 @@ func (h *hearing) withoutRing() (surface, bool) {
 		}
 		return 0, false
 	}
-	top, hasTop := nearest(row, content.Min.Y-1, outer.Min.Y, -1)
-	bottom, hasBottom := nearest(row, content.Max.Y, outer.Max.Y, 1)
+	top, hasTop := nearest(row, min(content.Min.Y-1, inner.Min.Y), outer.Min.Y, -1)
+	bottom, hasBottom := nearest(row, max(content.Max.Y, inner.Max.Y), outer.Max.Y, 1)
 	if !hasTop || !hasBottom {
 		return surface{}, false
 	}
 	// The upright strokes of letters do not reach from one to the other.
 	column := func(x int) image.Rectangle { return image.Rect(x, top+(bottom-top)/8+1, x+1, bottom-(bottom-top)/8) }
-	left, hasLeft := nearest(column, content.Min.X-1, outer.Min.X-drift, -1)
-	right, hasRight := nearest(column, content.Max.X-drift/2, outer.Max.X+drift, 1)
+	left, hasLeft := nearest(column, min(content.Min.X-1, inner.Min.X+drift), outer.Min.X-drift, -1)
+	right, hasRight := nearest(column, max(content.Max.X-drift/2, inner.Max.X-drift), outer.Max.X+drift, 1)
 	if !hasLeft || !hasRight {
 		return surface{}, false
 	}

@@ -7,9 +7,11 @@ import (
 	"image"
 	"math"
 	"slices"
+	"sync"
 	"time"
 
 	"lookglass/internal/sight"
+	"lookglass/vision/internal/marks"
 	"lookglass/vision/internal/ocr"
 	"lookglass/vision/internal/raster"
 	"lookglass/vision/internal/text"
@@ -117,6 +119,9 @@ func (s *search) hear(c candidate) (verdict, bool) {
 	if v.refusal == "" && !(sight.Centre(v.box).In(s.screen.Pixels.Rect) && v.anchor.In(s.screen.Pixels.Rect.Inset(-1))) {
 		v.refusal = "it is partly outside the window"
 	}
+	if v.refusal == "" && slices.ContainsFunc(s.heard, func(o verdict) bool { return o.refusal == "" && sight.Coincide(o.anchor, v.anchor) }) {
+		return v, false // reached from another side
+	}
 	s.heard, s.err = append(s.heard, v), err
 	return v, v.refusal == "" && err == nil
 }
@@ -148,16 +153,27 @@ func (s *search) hearFirst(list []candidate) {
 		if !ok {
 			continue
 		}
-		piece := v.anchor.Inset(-2).Intersect(s.screen.Pixels.Rect)
+		piece := v.anchor.Inset(-1).Intersect(s.screen.Pixels.Rect)
 		var twins []candidate
 		for _, p := range scan(s.screen.Pixels, s.screen.Pixels, piece, s.hiddenOn(v.box), twinLeast) {
-			twin, shift := c, p.box.Min.Sub(piece.Min)
-			twin.box.X, twin.box.Y, twin.score = c.box.X+float64(shift.X), c.box.Y+float64(shift.Y), p.score
-			twins = append(twins, twin)
+			shift := p.box.Min.Sub(piece.Min)
+			if shift != (image.Point{}) && (s.masked || !plainlyOther(s.screen.Pixels, v.anchor, shift)) {
+				twins = append(twins, candidate{box: s.around(s.rect, raster.Exact(v.box.Add(shift)), c.box.H/float64(s.rect.Dy())), score: p.score})
+			}
 		}
 		s.hearAll(twins)
 		return
 	}
+}
+
+// plainlyOther reports whether what is at a distance from a match differs from it by more than any
+// twin could, which spares reading every look-alike.
+func plainlyOther(screen *image.RGBA, match image.Rectangle, shift image.Point) bool {
+	const beyondTwins = 1.5 * otherLetters
+	own := &Model{surface: surface{page: &marks.Page{Gray: raster.Gray(screen, match)}}}
+	g := raster.Gray(screen, match.Add(shift).Inset(-2))
+	seen, _ := own.aligner(match, 24).refine(g, raster.Exact(match.Add(shift)), 0)
+	return own.difference(match, g, seen) > beyondTwins
 }
 
 // hiddenOn maps the picture's mask onto a box of the screen.
@@ -180,6 +196,10 @@ func (s *search) template() string {
 	}
 	tries := []func(){literal, rescaled(1, true)}
 	if math.Abs(s.ratio-1) > 0.01 {
+		// The picture's text will be wanted, and can be read while the screen is searched.
+		var reading sync.WaitGroup
+		reading.Go(func() { _, _ = s.reading() })
+		defer reading.Wait()
 		// Some programs scale their text and not their margins, and some nothing at all.
 		tries = []func(){rescaled(s.ratio, true), rescaled(s.ratio, false), literal}
 	}

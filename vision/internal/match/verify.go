@@ -110,7 +110,7 @@ func (m *Model) verify(s *Screen, reader *text.Reader, c candidate, rivalled boo
 	}
 	if cleared, ok := h.withoutRing(); ok {
 		again.screen = cleared
-		if err := again.hear(); err != nil || again.refusal == "" {
+		if err := again.hear(); err != nil || again.refusal == "" || h.rival {
 			return again.verdict, err
 		}
 	}
@@ -334,7 +334,11 @@ func (h *hearing) wholeLabel() {
 			{Min: run.Min, Max: image.Pt(seen.Min.X-1, run.Max.Y)}, {Min: image.Pt(seen.Max.X+1, run.Min.Y), Max: run.Max},
 		} {
 			// One cluster beside it is an icon, a colon or a caret.
-			if sight.Coincide(run, seen) && !more.Empty() && (len(page.Clusters(more, 1)) > 1 || 2*more.Dx() > 5*seen.Dy()) {
+			if !sight.Coincide(run, seen) || more.Empty() {
+				continue
+			}
+			letters := slices.DeleteFunc(page.Clusters(more, 1), func(c image.Rectangle) bool { return 5*c.Dy() < 2*seen.Dy() })
+			if len(letters) > 1 || 2*marks.Around(letters).Dx() > 5*seen.Dy() {
 				h.exact = false
 				h.refuse(`it is part of a longer text; if that is meant, set "partial": true in the picture's sidecar`)
 			}
@@ -412,7 +416,7 @@ func (h *hearing) nothingMore() {
 	}
 	strong := math.Abs(h.tone(h.found[0].box).peak) / 3
 	for _, mark := range page.Marks {
-		if !mark.In(inner) || max(mark.Dx(), mark.Dy()) <= page.Px(3) || math.Abs(float64(page.Ink(mark).Peak)) < strong ||
+		if !mark.In(inner) || max(mark.Dx(), mark.Dy()) <= page.Px(3) || mark.Dy() <= page.Px(1) && !sight.SameRow(mark, h.found[0].seen) || math.Abs(float64(page.Ink(mark).Peak)) < strong ||
 			slices.ContainsFunc(h.found, func(p placed) bool { return sight.Coincide(mark, p.seen.Inset(-page.Px(2))) }) {
 			continue
 		}
