@@ -132,6 +132,9 @@ func (m *Model) shapes() []part {
 // wordy reports whether a run is longer than an icon.
 func wordy(run image.Rectangle) bool { return 10*run.Dx() > 13*run.Dy() }
 
+// slim reports whether a run is narrower than an icon, as a letter or a digit is.
+func slim(run image.Rectangle) bool { return 10*run.Dx() < 9*run.Dy() }
+
 // read returns the parts of the picture, with its text told from its symbols.
 func (m *Model) read(reader *text.Reader) (parts []part, err error) {
 	if m.runs == nil {
@@ -146,7 +149,7 @@ func (m *Model) read(reader *text.Reader) (parts []part, err error) {
 		}
 		for _, run := range line {
 			var l text.Label
-			if text.Legible(m.page, run) && (wordy(run) || 10*run.Dx() < 9*run.Dy() || len(m.page.Clusters(run, 1)) > 1) {
+			if text.Legible(m.page, run) && (wordy(run) || slim(run) || len(m.page.Clusters(run, 1)) > 1) {
 				if l, err = reader.Label(m.page, run); err != nil {
 					return m.shapes(), err
 				}

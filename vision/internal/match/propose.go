@@ -49,7 +49,7 @@ func (m *Model) atOwnSize(s *Screen) (list []candidate) {
 func (m *Model) rescaled(s *Screen, ratio float64, withFrame bool) (list []candidate) {
 	const (
 		leastCoarse, leastFine = 0.45, 0.5
-		peaks, most            = 48, 8
+		peaks, most, behind    = 40, 8, 0.22
 		// A small copy must leave the template this many rows and pixels.
 		leastRows, leastPixels = 4.5, 36
 	)
@@ -67,17 +67,24 @@ func (m *Model) rescaled(s *Screen, ratio float64, withFrame bool) (list []candi
 	template := raster.Sample(m.page.Gray, source, w, h, 1+0.2*float64(min(level, 2))).Gray()
 	origin, factor := s.Pixels.Rect.Min, float64(int(1)<<level)
 	aligner := m.aligner(core, 12)
-	for _, peak := range cv.Correlate(s.level(level), template, leastCoarse, peaks) {
-		at := peak.Point.Sub(s.level(level).Rect.Min)
+	found := cv.Correlate(s.level(level), template, leastCoarse, peaks)
+	found = slices.DeleteFunc(found, func(p cv.Peak) bool { return p.Score < found[0].Score-behind })
+	sizes := []size{{1, 1}}
+	if wordy(core) {
+		sizes = append(sizes, size{0.92, 1}, size{1.08, 1})
+	}
+	list = make([]candidate, len(found))
+	raster.Each(len(found), func(i int) {
+		at := found[i].Sub(s.level(level).Rect.Min)
 		seen := raster.Rect{
 			X: float64(origin.X) + factor*(float64(at.X)-0.5) + 0.5, Y: float64(origin.Y) + factor*(float64(at.Y)-0.5) + 0.5,
 			W: ratio * float64(piece.Dx()), H: ratio * float64(piece.Dy()),
 		}
-		box, score := aligner.search(s.level(0), seen.Map(piece, core), factor/2+ratio, []size{{1, 1}, {0.92, 1}, {1.08, 1}})
-		if score >= leastFine {
-			list = append(list, candidate{box: m.around(core, box, ratio), score: (2*score + peak.Score) / 3})
+		if box, score := aligner.search(s.level(0), seen.Map(piece, core), factor/2+ratio, sizes); score >= leastFine {
+			list[i] = candidate{box: m.around(core, box, ratio), score: (2*score + found[i].Score) / 3}
 		}
-	}
+	})
+	list = slices.DeleteFunc(list, func(c candidate) bool { return c.score == 0 })
 	slices.SortStableFunc(list, byScore)
 	return list[:min(len(list), most)]
 }

@@ -7,7 +7,6 @@ import (
 	"image"
 	"math"
 	"slices"
-	"sync"
 	"time"
 
 	"lookglass/internal/sight"
@@ -196,10 +195,6 @@ func (s *search) template() string {
 	}
 	tries := []func(){literal, rescaled(1, true)}
 	if math.Abs(s.ratio-1) > 0.01 {
-		// The picture's text will be wanted, and can be read while the screen is searched.
-		var reading sync.WaitGroup
-		reading.Go(func() { _, _ = s.reading() })
-		defer reading.Wait()
 		// Some programs scale their text and not their margins, and some nothing at all.
 		tries = []func(){rescaled(s.ratio, true), rescaled(s.ratio, false), literal}
 	}

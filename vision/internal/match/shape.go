@@ -53,11 +53,11 @@ func (a aligner) refine(g *image.Gray, r raster.Rect, give float64) (raster.Rect
 	}
 	start, score := r, at(r)
 	pitch := r.H / float64(a.pattern.H)
-	for _, step := range []float64{0.5, 0.5, 0.25, 0.125} {
+	for _, step := range []float64{0.5, 0.25, 0.125} {
 		for _, move := range moves {
 			for _, d := range []float64{step * pitch, -step * pitch} {
 				moved := false
-				for range 4 {
+				for range 6 {
 					next := raster.Rect{X: r.X + d*move.X, Y: r.Y + d*move.Y, W: r.W + d*move.W, H: r.H + d*move.H}
 					if math.Abs(next.W/start.W-1) > give+1e-9 || math.Abs(next.H/start.H-1) > give+1e-9 {
 						break
@@ -144,11 +144,11 @@ func extremes(p raster.Plane) (low, high raster.Plane) {
 }
 
 // lettersDifference is difference for a line of text, whose letters each fall on whole pixels and
-// so drift against each other. It follows the line a few letters at a time.
-func (m *Model) lettersDifference(piece image.Rectangle, g *image.Gray, seen raster.Rect) (worst float64) {
+// so drift against each other. It follows the line a few letters at a time, until the difference is enough.
+func (m *Model) lettersDifference(piece image.Rectangle, g *image.Gray, seen raster.Rect, enough float64) (worst float64) {
 	n := max(1, piece.Dx()/piece.Dy())
 	drift := 0.0
-	for i := range n {
+	for i := 0; i < n && worst <= enough; i++ {
 		chunk := piece
 		chunk.Min.X, chunk.Max.X = piece.Min.X+piece.Dx()*i/n, min(piece.Max.X, piece.Min.X+piece.Dx()*(i+1)/n+2)
 		expected := seen.Map(piece, chunk)

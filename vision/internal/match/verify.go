@@ -6,6 +6,7 @@ import (
 	"image"
 	"math"
 	"slices"
+	"sync"
 	"unicode"
 
 	"lookglass/internal/baseline"
@@ -23,8 +24,10 @@ const (
 	sameLetters, sameShape = 0.08, 0.15
 	// redrawnShape allows for strokes that fall on pixels otherwise at another scale.
 	redrawnShape = 0.2
-	// redrawnLetter is the same for one character that is read alike at both.
-	redrawnLetter = 0.3
+	// redrawnLetters is so close that text at another scale need not be read.
+	redrawnLetters = 0.15
+	// oneLetter is the limit for one character that is read alike at both.
+	oneLetter = 0.3
 	// closeShape is how far above its limit a refused shape may be and still rival a match.
 	closeShape = 1.25
 	// otherLetters is more than another smoothing makes of the same text at the same size.
@@ -123,30 +126,54 @@ func (h *hearing) hear() error {
 		h.wholeLabel()
 		return nil
 	}
-	// At its own size the picture is first compared by shape alone, which needs no reading.
-	if h.literal {
-		worst := h.placeAll(h.shapes())
-		if h.refusal == "" {
-			h.judge()
-			h.wholeLabel()
-			return nil
-		}
-		if h.rivalled && worst > otherLetters || !slices.ContainsFunc(h.runs, wordy) {
-			return nil
-		}
-		h.refusal, h.rival, h.alike = "", false, false
+	// The picture is first compared by shape alone, since reading a label takes longer than all else.
+	worst := h.placeAll(h.shapes())
+	mayRead := h.reads && (slices.ContainsFunc(h.runs, wordy) || !h.literal && h.runs != nil && slim(h.Model.anchor))
+	if h.refusal == "" && (h.literal || !mayRead || worst <= redrawnLetters) {
+		h.judge()
+		return nil
 	}
+	if !mayRead || h.rivalled && worst > otherLetters {
+		return nil
+	}
+	h.refusal, h.rival, h.alike = "", false, false
+	var both sync.WaitGroup
+	both.Go(h.readAhead)
 	parts, err := h.reading()
-	if err != nil && !errors.Is(err, ocr.ErrUnavailable) {
+	if both.Wait(); err != nil && !errors.Is(err, ocr.ErrUnavailable) {
 		return err
 	}
 	if h.placeAll(parts); h.refusal == "" {
 		h.judge()
 	}
-	if err != nil && h.refusal == "" {
-		h.wholeLabel()
-	}
 	return nil
+}
+
+// readAhead reads the label at the candidate while the picture's own is being read.
+func (h *hearing) readAhead() {
+	expected := h.candidate.box.Map(h.rect, h.Model.anchor).Round()
+	for _, run := range h.screen.page.Runs() {
+		if wordy(h.Model.anchor) && sight.Coincide(run, expected) && run.Dx() < 3*expected.Dx()/2 && text.Legible(h.screen.page, run) {
+			_, _ = h.reader.Label(h.screen.page, run) // the reader remembers it
+			return
+		}
+	}
+}
+
+// goesOn reports whether the text seen for a part is only some of a longer one.
+func (h *hearing) goesOn(p part, seen image.Rectangle) bool {
+	if h.Partial || !p.box.In(h.rect.Inset(1)) {
+		return false
+	}
+	page, slack := h.screen.page, max(2, seen.Dy()/6)
+	return slices.ContainsFunc(page.Runs(), func(run image.Rectangle) bool {
+		tall := func(r image.Rectangle) bool {
+			return !r.Empty() && 5*marks.Around(page.Clusters(r, 1)).Dy() >= 2*seen.Dy()
+		}
+		before := image.Rectangle{Min: run.Min, Max: image.Pt(seen.Min.X-slack, run.Max.Y)}
+		after := image.Rectangle{Min: image.Pt(seen.Max.X+slack, run.Min.Y), Max: run.Max}
+		return sight.Coincide(run, seen) && (tall(before) && !h.holdsMoreBeside(p.box, false) || tall(after) && !h.holdsMoreBeside(p.box, true))
+	})
 }
 
 func (h *hearing) refuse(format string, args ...any) {
@@ -201,9 +228,14 @@ func (h *hearing) placeAll(parts []part) (worst float64) {
 func (h *hearing) placeShape(p part) float64 {
 	g := h.screen.page.Gray
 	piece := p.box.Inset(-h.page.Px(2)).Intersect(h.rect)
-	a, seen := h.aligner(piece, 24), h.expected(piece)
+	samples := 24
+	if !h.literal && piece.Dx() > 2*piece.Dy() && h.runs != nil {
+		samples = 10 // each few letters are aligned again
+	}
+	a, seen := h.aligner(piece, samples), h.expected(piece)
 	limit, give := sameShape, 0.0
-	if wordy(p.box) && len(h.page.Clusters(p.box, 1)) > 2 && h.reads {
+	letters := h.runs != nil && wordy(p.box) && len(h.page.Clusters(p.box, 1)) > 1
+	if letters && h.reads {
 		limit = sameLetters
 	}
 	if h.literal && len(h.found) > 0 {
@@ -211,15 +243,22 @@ func (h *hearing) placeShape(p part) float64 {
 	} else if !h.literal {
 		limit, give = redrawnShape, 0.12
 		sizes := []size{{1, 1}, {0.9, 0.9}, {1.1, 1.1}}
+		if letters && len(h.found) == 0 {
+			sizes = []size{{1, 1}, {0.96, 1}, {1.04, 1}}
+		}
 		if len(h.found) > 0 { // beside text that has grown, an icon may have stayed as it was
 			sizes = append(sizes, size{0.8, 0.8}, size{1 / h.ratio, 1 / h.ratio})
 		}
-		seen, _ = a.search(g, seen, max(2*h.ratio, min(seen.H, 32*h.ratio)*0.3), sizes)
+		slack := 2 * h.ratio // the main part has been aligned once already
+		if len(h.found) > 0 {
+			slack = max(slack, min(seen.H, 32*h.ratio)*0.3)
+		}
+		seen, _ = a.search(g, seen, slack, sizes)
 	}
 	seen, score := a.refine(g, seen, give)
 	var worst float64
 	if h.runs != nil && piece.Dx() > 2*piece.Dy() && !h.literal {
-		worst = h.lettersDifference(piece, g, seen)
+		worst = h.lettersDifference(piece, g, seen, closeShape*limit)
 	} else {
 		worst = h.difference(piece, g, seen)
 	}
@@ -233,12 +272,15 @@ func (h *hearing) placeShape(p part) float64 {
 	if len(h.found) == 0 {
 		h.verdict.score = score
 	}
-	if p.letter != "" && !h.literal && worst <= redrawnLetter {
+	if p.letter != "" && !h.literal && worst <= oneLetter {
 		if l, err := h.reader.Label(h.screen.page, box); err == nil && l.Confidence >= text.Reliable && sight.Fold(l.Text) != sight.Fold(p.letter) {
 			h.refuse("it reads %q, not %q", l.Text, p.letter)
 		} else if err == nil && l.Confidence >= text.Reliable && unicode.IsDigit(rune(p.letter[0])) {
-			limit = redrawnLetter // hinting changes a small digit more than an icon
+			limit = oneLetter // hinting changes a small digit more than an icon
 		}
+	}
+	if worst <= limit && letters && h.goesOn(p, box) {
+		h.refuse("it is part of a longer text")
 	}
 	if worst > limit {
 		h.rival, h.alike = worst <= closeShape*limit, len(h.found) > 0 || score > 0.85

@@ -114,9 +114,10 @@ func (e *Engine) newSession(file, output string) (*ort.DynamicAdvancedSession, e
 	}
 	defer options.Destroy()
 	// Callers read several lines at once, which keeps the processors busier than threads within one
-	// line do. Inputs of ever new widths would make a memory pattern, and the arena, grow.
+	// line do. Inputs of ever new widths would make a memory pattern grow. An arena speeds the
+	// recognizer by a fifth, but would keep the detector's large buffers for good.
 	if err := errors.Join(options.SetIntraOpNumThreads(1), options.SetInterOpNumThreads(1), options.SetMemPattern(false),
-		options.SetCpuMemArena(false)); err != nil {
+		options.SetCpuMemArena(file == recognizerFile)); err != nil {
 		return nil, err
 	}
 	model, err := os.ReadFile(filepath.Join(e.dir, file))

@@ -2,9 +2,11 @@
 package raster
 
 import (
+	"encoding/binary"
 	"image"
 	"runtime"
 	"sync"
+	"sync/atomic"
 )
 
 // Bands splits the rows of r among the processors, if there is enough work to pay for that.
@@ -23,15 +25,40 @@ func Bands(r image.Rectangle, work func(band image.Rectangle)) {
 	group.Wait()
 }
 
+// Each calls work with each number below n, on all processors.
+func Each(n int, work func(i int)) {
+	var next atomic.Int64
+	var group sync.WaitGroup
+	take := func() {
+		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+			work(i)
+		}
+	}
+	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
+		group.Go(take)
+	}
+	take()
+	group.Wait()
+}
+
+// brightness takes two pixels and gives two levels, in bytes 0 and 4.
+func brightness(two uint64) uint64 {
+	const channel = 0x000000ff_000000ff
+	return (77*(two&channel) + 150*(two>>8&channel) + 29*(two>>16&channel) + 0x00000080_00000080) >> 8
+}
+
 // Gray returns the brightness of the part of p that lies in r, at the same coordinates.
 func Gray(p *image.RGBA, r image.Rectangle) *image.Gray {
 	g := image.NewGray(r.Intersect(p.Rect))
 	Bands(g.Rect, func(band image.Rectangle) {
 		for y := band.Min.Y; y < band.Max.Y; y++ {
 			from, to := p.Pix[p.PixOffset(band.Min.X, y):], g.Pix[g.PixOffset(band.Min.X, y):][:band.Dx()]
+			for ; len(to) >= 4 && len(from) >= 16; from, to = from[16:], to[4:] {
+				a, b := brightness(binary.LittleEndian.Uint64(from)), brightness(binary.LittleEndian.Uint64(from[8:]))
+				to[0], to[1], to[2], to[3] = byte(a), byte(a>>32), byte(b), byte(b>>32)
+			}
 			for x := range to {
-				c := from[4*x : 4*x+3 : 4*x+3]
-				to[x] = byte((77*uint32(c[0]) + 150*uint32(c[1]) + 29*uint32(c[2]) + 128) >> 8)
+				to[x] = byte(brightness(uint64(binary.LittleEndian.Uint32(from[4*x:]))))
 			}
 		}
 	})

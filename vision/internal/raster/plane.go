@@ -54,7 +54,7 @@ func Cut(g *image.Gray, r image.Rectangle) Plane {
 	return p
 }
 
-// taps is the source pixels and weights of each sample along one axis.
+// taps is the source pixels and weights of each sample along one axis, tap by tap.
 type taps struct {
 	each    int
 	index   []int32
@@ -68,18 +68,26 @@ func newTaps(from, length float64, samples int, radius float64, lowest, limit in
 	for s := range samples {
 		centre := from + (float64(s)+0.5)*length/float64(samples) - 0.5
 		first, sum := int(math.Floor(centre-radius))+1, float32(0)
-		weights := t.weights[s*t.each:][:t.each]
-		for i := range weights {
-			t.index[s*t.each+i] = int32(min(max(first+i, lowest), limit-1) - lowest)
-			weights[i] = float32(max(0, radius-math.Abs(float64(first+i)-centre)))
-			sum += weights[i]
+		for i := range t.each {
+			t.index[i*samples+s] = int32(min(max(first+i, lowest), limit-1) - lowest)
+			if weight := float32(radius - math.Abs(float64(first+i)-centre)); weight > 0 {
+				t.weights[i*samples+s], sum = weight, sum+weight
+			}
 		}
-		for i := range weights {
-			weights[i] /= sum
+		for i := range t.each {
+			t.weights[i*samples+s] /= sum
 		}
 	}
 	return t
 }
+
+// levels spares converting each byte.
+var levels = func() (l [256]float32) {
+	for i := range l {
+		l[i] = float32(i)
+	}
+	return l
+}()
 
 // Sample resizes r to w by h. Each sample is a tent-weighted mean over soft samples each way, so 1
 // is plain resizing and more blurs. Beyond g's bounds its edge repeats.
@@ -92,20 +100,19 @@ func Sample(g *image.Gray, r Rect, w, h int, soft float64) Plane {
 	down := newTaps(r.Y, r.H, h, soft*r.H/float64(h), g.Rect.Min.Y, g.Rect.Max.Y)
 	top := int(down.index[0])
 	rows := NewPlane(w, int(down.index[len(down.index)-1])-top+1)
+	// Going through the taps in the outer loop keeps the inner one long and free of dependent sums.
 	for y := range rows.H {
 		from, to := g.Pix[(top+y)*g.Stride:], rows.Row(y)
-		for x := range to {
-			var sum float32
-			index := across.index[x*across.each:][:across.each]
-			for i, weight := range across.weights[x*across.each:][:across.each] {
-				sum += weight * float32(from[index[i]])
+		for tap := range across.each {
+			index, weights := across.index[tap*w:][:len(to)], across.weights[tap*w:][:len(to)]
+			for x := range to {
+				to[x] += weights[x] * levels[from[index[x]]]
 			}
-			to[x] = sum
 		}
 	}
 	for y := range h {
 		to := p.Row(y)
-		for i := y * down.each; i < (y+1)*down.each; i++ {
+		for i := y; i < len(down.index); i += h {
 			weight := down.weights[i]
 			for x, v := range rows.Row(int(down.index[i]) - top)[:len(to)] {
 				to[x] += weight * v
