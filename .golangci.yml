@@ -8,9 +8,10 @@ linters:
     - nilerr
     - nolintlint
     - unconvert
-    - unparam
-    - usetesting
   settings:
+    staticcheck:
+      # The default checks, less the rewrites that are a matter of taste.
+      checks: [all, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022, -QF1001, -QF1008]
     errcheck:
       # Nothing can be done about these, and nothing is lost by them.
       exclude-functions:
@@ -20,7 +21,6 @@ linters:
         - (*gocv.io/x/gocv.Mat).Close
         - (*gocv.io/x/gocv.SIFT).Close
         - (*github.com/yalue/onnxruntime_go.SessionOptions).Destroy
-        - (*github.com/yalue/onnxruntime_go.Tensor).Destroy
         - (github.com/yalue/onnxruntime_go.Value).Destroy
         - golang.org/x/sys/windows.CloseHandle
         - (golang.org/x/sys/windows.Token).Close

@@ -33,12 +33,22 @@ lint:
 
 unit:
 	scripts/setup linux ocr
-	$(linux) sh -c 'go test -race $$(go list ./... | grep -v /e2e)'
+	TAGS=matprofile $(linux) sh -c 'go test -race $$(go list ./... | grep -v /e2e)'
 
 # RUNS=20 repeats the example cases so often; ONLY=PATTERN picks tests.
 e2e: build windows
 	scripts/setup desktop wine
 	LOOKGLASS_RUNS=$(or $(RUNS),1) $(linux) go test -count=1 -timeout 50m -v -run '$(ONLY)' ./e2e
+	scripts/on-display --virtual env GOOS=windows CGO_ENABLED=0 go test -exec '"$(CURDIR)/scripts/wine"' ./internal/...
+
+bench: build windows
+	scripts/setup desktop wine bench
+	$(linux) go run ./bench/corpus generate fresh bin/corpus
+	scripts/on-display --virtual $(linux) go run ./bench/speed bin/corpus
+	$(linux) go run ./bench/corpus score bin/corpus
+
+docs:
+	go test ./internal/flow -run Reference -update
 
 clean:
 	rm -rf bin dist .lookglass *.syso

@@ -73,7 +73,7 @@ func (a *aimer) take(ctx context.Context, l *look, taken time.Time) (aim, error)
 	}
 	if still, err := a.still(ctx, l, m.Box, taken); err != nil {
 		return aim{}, err
-	} else if !still && time.Since(a.since) < min(settleWait, a.Wait()/2) || !still && a.since == taken {
+	} else if !still && time.Since(a.since) < min(settleWait, a.Wait()/2) || !still && a.since.Equal(taken) {
 		return aim{}, &pending{verdict: failed("found at %s, but it keeps moving", sight.Place(m.Box)), nearly: true}
 	}
 	a.marks = append(a.marks, evidence.Mark{Box: image.Rectangle{Min: m.Point}, Style: evidence.Pointer})

@@ -111,7 +111,7 @@ func (w *watch) checked(ctx context.Context, t *flow.Target, wanted bool) (findi
 	if err != nil {
 		return finding{}, err
 	} else if p := l.single(f); p != nil {
-		return doubtful(&verdict{status: p.status, text: t.Summary + ": " + p.text}), nil
+		return finding{truth: unsure, status: p.status, text: t.Summary + ": " + p.text}, nil //nolint:nilerr // a target that is not there yet is a finding
 	} else if f.Toggle.Doubt != "" {
 		return doubtful(skipped("%s", f.Toggle.Doubt)), nil
 	}

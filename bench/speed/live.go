@@ -71,5 +71,4 @@ func step(corpus) {
 		}
 		report("a whole click step, "+build.name, "median %.0f ms by picture, %.0f ms by text", quantile(times["template"], 0.5), quantile(times["ocr"], 0.5))
 	}
-	_ = exec.Command("scripts/wine", "--server", "--kill").Run() // it belongs to this display, and may have ended by itself
 }

@@ -5,6 +5,7 @@ import (
 	"image"
 	"image/color"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -129,7 +130,7 @@ func SafeName(text string) string {
 	}, text), "-"))
 	safe := string(name[:min(len(name), longest)])
 	device := strings.TrimRight(strings.ToLower(safe), "0123456789")
-	if safe == "" || len(safe) <= 4 && strings.Contains(" con prn aux nul com lpt ", " "+device+" ") {
+	if safe == "" || slices.Contains([]string{"con", "prn", "aux", "nul", "com", "lpt"}, device) {
 		return safe + "_"
 	}
 	return safe

@@ -31,12 +31,12 @@ func Compare(a, b *image.NRGBA, how sight.Comparison) sight.Difference {
 	changed := sync.OnceValue(func() *image.Gray { return image.NewGray(all) })
 	var mu sync.Mutex
 	raster.Bands(p.common, func(band image.Rectangle) {
-		pixels, forgiven := 0, 0
+		pixels, forgiven, faintCells := 0, 0, map[image.Point]bool{}
 		for y := band.Min.Y; y < band.Max.Y; y++ {
 			p.eachChange(y, func(at image.Point) {
 				switch {
 				case how.Transparent && row(a, y, at.X+1)[4*at.X+3] == 0 || slices.ContainsFunc(how.Masks, at.In):
-				case how.Tolerant && p.smoothing(at):
+				case how.Tolerant && p.smoothing(at, faintCells):
 					forgiven++
 				default:
 					pixels++

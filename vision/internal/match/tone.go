@@ -120,9 +120,9 @@ func (t tone) compare(seen tone, zoom float64, minor bool) string {
 	switch {
 	case t.peak*seen.peak <= 0 && !minor:
 		return "its colours are the other way round"
-	case strength < faded:
+	case strength < faded && seen.ground.tint().distance(colour{}) < t.ground.tint().distance(colour{})+hoverTint/2:
 		return "it looks disabled"
-	case t.ground.distance(seen.ground) > hoverShift && !minor:
+	case strength < faded, t.ground.distance(seen.ground) > hoverShift && !minor:
 		return "it stands on another colour"
 	case strength > sharpened && !minor:
 		return "it is much stronger than the picture, which may show it disabled"

@@ -137,7 +137,7 @@ func run(model func() (*ort.DynamicAdvancedSession, error), pix []float32, w, h 
 	if err != nil {
 		return err
 	}
-	defer input.Destroy()
+	defer ort.Value(input).Destroy()
 	outputs := []ort.Value{nil}
 	if err := session.Run([]ort.Value{input}, outputs); err != nil {
 		return fmt.Errorf("%w: %w", ErrUnavailable, err)

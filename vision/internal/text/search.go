@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"lookglass/internal/sight"
+	"lookglass/vision/internal/cv"
 	"lookglass/vision/internal/marks"
 )
 
@@ -78,9 +79,10 @@ func (r *Reader) Find(ctx context.Context, page *marks.Page, q sight.Query) (sig
 		return sight.Result{}, err
 	}
 	if len(s.result.Matches) == 0 {
+		large := largeText(page)
 		lines, err := r.detect(ctx, page, runs)
 		if err == nil {
-			err = r.scan(ctx, page, lines, s)
+			err = r.scan(ctx, page, append(large, lines...), s)
 		}
 		if err != nil {
 			return sight.Result{}, err
@@ -181,8 +183,24 @@ func (s *search) narrow(l Label) []image.Rectangle {
 	return []image.Rectangle{image.Rectangle(words[0].Box).Union(image.Rectangle(words[len(words)-1].Box))}
 }
 
-// detect asks the detection model for text that the runs do not give: large letters, whose strokes
-// pass for rules, and text on a picture.
+// largeText returns the lines whose strokes are long enough to pass for rules. On a smaller copy
+// of the page they are ordinary text.
+func largeText(page *marks.Page) (lines [][]image.Rectangle) {
+	small := page.Gray
+	for factor := 2; factor <= 4 && min(small.Rect.Dx(), small.Rect.Dy()) > 2; factor *= 2 {
+		small = cv.Halve(small)
+		for _, run := range marks.Segment(small, page.Scale).Runs() {
+			box := image.Rectangle{Min: run.Min.Mul(factor), Max: run.Max.Mul(factor)}.Add(page.Gray.Rect.Min).Intersect(page.Gray.Rect)
+			strokes := slices.DeleteFunc(slices.Clone(page.Down), func(rule image.Rectangle) bool { return !rule.In(box.Inset(-2)) || 2*rule.Dy() < box.Dy() })
+			if run.Dy() >= page.Px(11) && run.Dy() <= page.Px(26) && len(strokes) >= 2 && !page.Closed(box) {
+				lines = append(lines, []image.Rectangle{box})
+			}
+		}
+	}
+	return lines
+}
+
+// detect asks the detection model for text that the runs do not give, as on a photograph.
 func (r *Reader) detect(ctx context.Context, page *marks.Page, runs []image.Rectangle) (lines [][]image.Rectangle, err error) {
 	const side, overlap = 640, 96 // a tile takes a fifth of a second, so a stop is prompt
 	var tiles []image.Rectangle
