@@ -127,6 +127,21 @@ func TestDialogMidwayIsHandledBlockedOrFailedOn(t *testing.T) {
 	})
 }
 
+func TestHandlerLeavesTheStepWithItsOwnProgram(t *testing.T) {
+	onBoth(t, func(d *desk) {
+		d.open("Other", "form")
+		const held = launchForm + `
+  - expect: {title: Other}
+    timeout: 1s
+handlers:
+  - when: {title: Orders}
+    max: 1
+    steps: `
+		d.run(held+"[{attach: Other}]", outcome.Failed, `it is "Orders"`)
+		d.run(held+"[close]", outcome.Blocked, "it closed the program")
+	})
+}
+
 func TestFalseCheckFailsWithEvidence(t *testing.T) {
 	onBoth(t, func(d *desk) {
 		r := d.run(launchForm+`

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 
-	"lookglass/internal/desktop"
 	"lookglass/internal/flow"
 	"lookglass/internal/outcome"
 	"lookglass/internal/secret"
@@ -28,8 +27,8 @@ func (l *look) read(ctx context.Context, t *flow.Target) (string, error) {
 	if m.Text != "" && t.Text != nil {
 		return m.Text, nil
 	}
-	if i := slices.IndexFunc(l.Covering, func(w desktop.Window) bool { return w.Bounds.Overlaps(m.Box) }); i >= 0 {
-		return "", later(blocked("%s covers %s", l.Covering[i], t.Summary))
+	if v := l.obscures(m.Box); v != nil {
+		return "", later(v)
 	}
 	reading, err := f.screen.Read(ctx, m.Box)
 	if err == nil && reading.Doubt != "" {

@@ -22,6 +22,9 @@ func (s *stepRun) fill(ctx context.Context, f *flow.Fill) error {
 		return err
 	}
 	p, chords := s.current(), selectAll
+	if f.Row != nil {
+		chords = nil // in a grid they would select other cells, and entering text replaces a cell anyway
+	}
 	if p.Quiet(ctx, s.Wait()); f.Value.Value == "" {
 		chords = append(slices.Clone(chords), keys.Chord{keys.Backspace})
 	}
@@ -61,8 +64,8 @@ func (s *stepRun) toggle(ctx context.Context, t *flow.Target, on bool) error {
 		if err != nil {
 			return err
 		}
-		// A box in a menu goes with the menu, and one that opens a dialog may be behind it.
-		if w, ok := l.At(clicked.Point); !ok || w.ID != clicked.In.ID {
+		// A box in a menu goes with the menu.
+		if w, _ := l.At(clicked.Point); clicked.In.Kind == desktop.Popup && w.ID != clicked.In.ID {
 			return nil
 		}
 		for _, state := range l.scene([]desktop.Window{clicked.In}).Screen.Toggles(clicked.box, false) {

@@ -156,6 +156,8 @@ search:
 			}
 			if found.Decisive() || found.Doubt() != "" {
 				break search
+			} else if found.Unsure {
+				break // it may well be in this window, so the same in another is not it
 			}
 		}
 	}
@@ -234,4 +236,18 @@ func (l *look) park(ctx context.Context) bool {
 func (l *look) hoveredOver(f sighting) bool {
 	pointer := l.step.screen.Pointer()
 	return slices.ContainsFunc(f.Refused, func(r sight.Refusal) bool { return pointer.In(r.Box.Inset(-r.Box.Dy())) })
+}
+
+// obscures says why some of a box cannot be seen in the window that it was found in, or returns nil.
+func (l *look) obscures(box image.Rectangle) *verdict {
+	if l.hidden != nil && len(l.Covering) == 0 {
+		return l.hidden
+	}
+	above := l.Windows[:max(0, slices.IndexFunc(l.Windows, func(w desktop.Window) bool { return box.In(w.Bounds) }))]
+	for _, w := range slices.Concat(l.Covering, above) {
+		if w.Bounds.Overlaps(box) && !w.Minimized {
+			return blocked("%s covers what is at %s", w, sight.Place(box))
+		}
+	}
+	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -127,13 +128,18 @@ func stopped(ctx context.Context) *verdict {
 	return blocked("stopped by the user")
 }
 
-// usesScreen reports whether a step looks at a program or sends it input.
-func usesScreen(step flow.Step) bool {
+// afterStop reports whether a cleanup step runs after the user has stopped the run: only if it
+// neither uses the screen nor waits.
+func afterStop(step flow.Step) bool {
 	switch a := step.Action.(type) {
-	case *flow.Checks:
-		return a.OnProgram()
-	case *flow.Launch, *flow.Attach:
+	case *flow.Exec, *flow.Use, *flow.Close:
 		return true
+	case *flow.If:
+		return !a.When.OnProgram()
+	case *flow.Repeat:
+		return a.Until == nil
+	case *flow.Extract:
+		return !slices.ContainsFunc(slices.Collect(maps.Values(*a)), func(from flow.Source) bool { return from.Read != "output" })
 	}
-	return step.Spec.NeedsProgram
+	return false
 }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"lookglass/internal/baseline"
-	"lookglass/internal/desktop"
 	"lookglass/internal/flow"
 	"lookglass/internal/outcome"
 	"lookglass/internal/picture"
@@ -159,8 +158,8 @@ func (s *stepRun) frame(ctx context.Context, a *flow.Snapshot) (*frame, error) {
 		}
 		box, masks = f.Matches[0].Box, masks[2:]
 	}
-	if l.hidden != nil && (len(l.Covering) == 0 || slices.ContainsFunc(l.Covering, func(w desktop.Window) bool { return w.Bounds.Overlaps(box) })) {
-		return nil, later(l.hidden)
+	if v := l.obscures(box); v != nil && (l.hidden != nil || a.In != nil) {
+		return nil, later(v)
 	}
 	f := &frame{pixels: picture.Crop(s.shot, box), sidecar: baseline.Sidecar{Scale: l.Scale, Theme: s.run.result.Machine.Theme}}
 	for _, m := range masks {

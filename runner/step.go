@@ -23,6 +23,7 @@ type stepRun struct {
 	scope *flow.Scope
 	// rest is the steps after it in its list.
 	rest     []flow.Step
+	round    int // of a loop, from 0
 	number   int // among the case's results, from 1
 	record   outcome.Step
 	deadline time.Time
@@ -49,11 +50,10 @@ func (c *caseRun) step(ctx context.Context, list []flow.Step, scope *flow.Scope)
 	s := &stepRun{caseRun: c, Step: step, scope: scope, rest: list[1:], deadline: time.Now().Add(step.Wait())}
 	start := s.begin(step.Spec.Name)
 	var err error
-	_, waits := step.Action.(*flow.Wait)
 	switch {
 	case ctx.Err() != nil:
 		err = stopped(ctx)
-	case c.halted && (usesScreen(step) || waits):
+	case c.halted && !afterStop(step):
 		s.record.Status, s.record.Detail = outcome.Skipped, "left out after the stop"
 	case problems.Fatal():
 		// A value that an earlier step was to supply is absent or unfit.
@@ -156,6 +156,15 @@ func (s *stepRun) hit(m sight.Match, tried []sight.Attempt) {
 }
 
 func (s *stepRun) perform(ctx context.Context) error {
+	switch s.Action.(type) {
+	case *flow.Use, *flow.Repeat, *flow.If:
+		// These wait for nothing themselves, so a timeout bounds all their steps together.
+		if s.Timeout > 0 {
+			var cancel context.CancelFunc
+			ctx, cancel = context.WithTimeoutCause(ctx, s.Timeout, failed("the %s on line %d took longer than its timeout of %s", s.Spec.Name, s.Pos.Line, span(s.Timeout)))
+			defer cancel()
+		}
+	}
 	switch a := s.Action.(type) {
 	case *flow.Launch:
 		return s.launch(ctx, a)
@@ -189,11 +198,8 @@ func (s *stepRun) perform(ctx context.Context) error {
 	return s.input(ctx)
 }
 
-// wait pauses, watching fail_on if there is one.
+// wait pauses, watching fail_on.
 func (s *stepRun) wait(ctx context.Context, d time.Duration) error {
-	if s.FailOn == nil {
-		return pause.For(ctx, d)
-	}
 	for end := time.Now().Add(d); time.Now().Before(end); {
 		if err := s.failOn(ctx); err != nil {
 			return err
@@ -213,12 +219,14 @@ func (s *stepRun) inside(ctx context.Context, steps []flow.Step, scope *flow.Sco
 }
 
 // following lists the steps that come next, on past the end of the lists around this one. A loop
-// with a condition comes again, since that is looked at next.
+// comes again if it has a condition or rounds left.
 func (s *stepRun) following() []flow.Step {
 	next := slices.Clone(s.rest)
 	for _, outer := range slices.Backward(s.outer) {
 		if r, ok := outer.Action.(*flow.Repeat); ok && r.Until != nil {
 			next = append(next, outer.Step)
+		} else if ok && outer.round+1 < r.Rounds() {
+			next = append(next, r.Steps...)
 		}
 		next = append(next, outer.rest...)
 	}
@@ -227,6 +235,12 @@ func (s *stepRun) following() []flow.Step {
 
 func (s *stepRun) repeat(ctx context.Context, r *flow.Repeat) error {
 	for round := 0; ; round++ {
+		if s.round = round; ctx.Err() != nil {
+			return stopped(ctx)
+		}
+		if err := s.failOn(ctx); err != nil {
+			return err
+		}
 		done := round == r.Rounds() && r.Until == nil
 		if r.Until != nil {
 			f, err := s.until(ctx)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"lookglass/internal/flow"
@@ -91,18 +92,26 @@ func (s *stepRun) aside() *stepRun {
 	return &other
 }
 
-// failOn returns the verdict of a wait that its fail_on ends.
+// failOn returns the verdict of a wait that is ended by its own fail_on, or by that of a step around it.
 func (s *stepRun) failOn(ctx context.Context) error {
-	if s.FailOn == nil || s.FailOn.OnProgram() && len(s.programs) == 0 {
-		return nil
+	for _, around := range append(slices.Clone(s.outer), s) {
+		if around.FailOn == nil || !s.canLookAt(around.FailOn) || s.phase == outcome.Handler && around != s {
+			continue
+		}
+		other := s.aside()
+		if f, err := other.glance(ctx, around.FailOn); err != nil {
+			return err
+		} else if f.truth == holds {
+			s.shot, s.marks, s.record.Tried = other.shot, other.marks, nil
+			return failed("the fail_on of line %d holds: %s", around.Pos.Line, f.text)
+		}
 	}
-	other := s.aside()
-	f, err := other.glance(ctx, s.FailOn)
-	if err != nil || f.truth != holds {
-		return err
-	}
-	s.shot, s.marks, s.record.Tried = other.shot, other.marks, nil
-	return failed("its fail_on holds: %s", f.text)
+	return nil
+}
+
+// canLookAt reports whether what the checks are about exists yet.
+func (c *caseRun) canLookAt(checks *flow.Checks) bool {
+	return (len(c.programs) > 0 || !checks.OnProgram()) && (c.command != nil || !checks.OnCommand())
 }
 
 // handle runs the first handler whose condition holds, and gives the step its time back.
@@ -112,7 +121,7 @@ func (s *stepRun) handle(ctx context.Context) (bool, error) {
 	}
 	for i, h := range s.job.Handlers {
 		when, problems := s.root.BindWhen(h)
-		if problems.Fatal() || s.handled[i] >= h.Limit() || when.OnProgram() && len(s.programs) == 0 || when.OnCommand() && s.command == nil {
+		if problems.Fatal() || s.handled[i] >= h.Limit() || !s.canLookAt(when) {
 			continue
 		}
 		handler := s.aside()
@@ -122,7 +131,8 @@ func (s *stepRun) handle(ctx context.Context) (bool, error) {
 			continue
 		}
 		s.handled[i]++
-		handler.Step = flow.Step{Pos: h.Pos, Summary: "handler " + h.Summary}
+		// An empty step stands between the handler's steps and the case's, which know nothing of them.
+		handler.Step, handler.rest = flow.Step{Pos: h.Pos, Summary: "handler " + h.Summary}, []flow.Step{{}}
 		err := handler.runHandler(ctx, h, s.handled[i])
 		s.deadline, s.raised, s.parked = time.Now().Add(s.Wait()), false, false
 		return true, err
@@ -136,5 +146,17 @@ func (s *stepRun) runHandler(ctx context.Context, h flow.Handler, turn int) erro
 	defer func() { s.phase, s.depth = phase, s.depth-1 }()
 	start := s.begin("handler")
 	s.record.Detail = fmt.Sprintf("turn %d of at most %d", turn, h.Limit())
-	return s.end(ctx, start, s.inside(ctx, h.Steps, s.root))
+	before, command := slices.Clone(s.programs), s.command
+	err := s.inside(ctx, h.Steps, s.root)
+	// The step that was held up goes on with its own program and command, whatever the handler turned to.
+	if s.command = command; err == nil && len(before) > 0 {
+		held := before[len(before)-1]
+		if i := slices.Index(s.programs, held); i < 0 {
+			err = blocked("it closed the program that the case was working with")
+		} else if i < len(s.programs)-1 {
+			s.programs = append(slices.Delete(s.programs, i, i+1), held)
+			s.arrive(ctx)
+		}
+	}
+	return s.end(ctx, start, err)
 }

@@ -119,6 +119,9 @@ func readSidecar(path string) (s Sidecar, err error) {
 		return s, shape.FileProblem(path, err)
 	}
 	d := shape.Decoder{File: path}
+	if strings.TrimSpace(text) == "" {
+		d.Report(0, "it is empty", "restore it, or remove it if the picture needs no scale, click point or mask")
+	}
 	if root := d.Parse(text); root != nil && d.Versioned(root, "sidecar", Version) {
 		d.Decode(root, &s, "the sidecar")
 	}

@@ -36,6 +36,7 @@ func TestUnusableBaselineIsRefusedWithItsCause(t *testing.T) {
 	for sidecar, want := range map[string]string{
 		`{"version": 2}`:              "version 2 of the sidecar format",
 		"{\n" + `"scael": 150}`:       `ok.json:2: unknown key "scael"`,
+		"":                            "it is empty",
 		`{"click": [1]}`:              "[x, y]",
 		`{"mask": [[0, 0, 200, 99]]}`: "it is flat",
 	} {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"time"
 
 	"lookglass/internal/keys"
@@ -53,10 +54,14 @@ func (p *Program) Paste(ctx context.Context, text string, limit time.Duration) (
 	if err != nil {
 		return err
 	}
+	monitored := false
+	for ; len(readers) > 0; <-readers {
+		monitored = true
+	}
 	if err := p.Press(ctx, keys.Chord{keys.Ctrl, "v"}); err != nil {
 		return err
 	}
-	if err := p.awaitReader(ctx, readers, limit); err != nil {
+	if err := p.awaitReader(ctx, readers, monitored, limit); err != nil {
 		return err
 	}
 	p.Quiet(ctx, limit) // some programs read the clipboard twice
@@ -64,10 +69,14 @@ func (p *Program) Paste(ctx context.Context, text string, limit time.Duration) (
 }
 
 // awaitReader waits for the program to read the clipboard. readers gives the process of each that does, or 0.
-func (p *Program) awaitReader(ctx context.Context, readers <-chan int, limit time.Duration) error {
-	// Once a clipboard monitor has read the text, the program's own reading may go unseen.
+func (p *Program) awaitReader(ctx context.Context, readers <-chan int, monitored bool, limit time.Duration) error {
+	// Once a clipboard monitor has read the text, Windows has it, and the program's own reading goes
+	// unseen. On X11 a helper may read it on the program's behalf.
 	const unseenRead = 700 * time.Millisecond
 	outcome, timeout := ErrNotPasted, time.After(limit)
+	if monitored && runtime.GOOS == "windows" {
+		outcome, timeout = nil, time.After(unseenRead)
+	}
 	for {
 		select {
 		case <-ctx.Done():

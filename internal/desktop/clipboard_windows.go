@@ -2,6 +2,7 @@ package desktop
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"slices"
@@ -83,7 +84,7 @@ func write(c clip) {
 
 func (s *system) saveClipboard(ctx context.Context) (clips []clip, err error) {
 	err = s.withClipboard(ctx, func() {
-		for f := uint32(call(enumClipboardFormats, 0)); f != 0; f = uint32(call(enumClipboardFormats, uintptr(f))) {
+		for f := uint32(call(enumClipboardFormats, 0)); f != 0 && ctx.Err() == nil; f = uint32(call(enumClipboardFormats, uintptr(f))) {
 			if !copyable(f) {
 				continue
 			}
@@ -92,7 +93,7 @@ func (s *system) saveClipboard(ctx context.Context) (clips []clip, err error) {
 			}
 		}
 	})
-	return clips, err
+	return clips, cmp.Or(context.Cause(ctx), err)
 }
 
 // restoreClipboard calls released once the content no longer depends on this process.

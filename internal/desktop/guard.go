@@ -131,7 +131,9 @@ func (p *Program) deliver(ctx context.Context, spot *Spot, events []event) error
 	if !back || pause.Until(ctx, undisputed, func() bool { return !p.InFront() }) || ctx.Err() != nil {
 		return err
 	}
-	p.raised = time.Now()
+	if p.raised = time.Now(); clicks(events) {
+		return ErrMoved // a window may redraw when it is activated
+	}
 	return p.attempt(spot, events)
 }
 

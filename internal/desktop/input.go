@@ -105,13 +105,22 @@ func (d *Desktop) Pointer() image.Point { return d.sys.pointer() }
 // hoverTime lets a control notice the pointer before it is pressed.
 const hoverTime = 20 * time.Millisecond
 
+func clicks(events []event) bool {
+	return slices.ContainsFunc(events, func(e event) bool { return e.Kind == buttonEvent })
+}
+
 // pointAndSend moves to the spot and sends events there.
 func (p *Program) pointAndSend(ctx context.Context, spot Spot, events []event) error {
+	start := time.Now()
 	if err := p.d.handsOff(ctx); err != nil {
 		return err
 	}
+	held := time.Since(start) > passing
 	if err := p.Hover(ctx, spot); err != nil {
 		return err
+	}
+	if clicks(events) && (held || p.raised.After(start)) {
+		return ErrMoved // what was seen is stale by now
 	}
 	_ = pause.For(ctx, hoverTime)
 	return p.deliver(ctx, &spot, append([]event{{Kind: moveEvent, At: spot.Point}}, events...))

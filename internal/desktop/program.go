@@ -65,9 +65,11 @@ func (d *Desktop) Launch(spec process.Spec) (*Program, error) {
 	return &Program{d: d, membership: newMembership(before), started: started, name: spec.Program, since: time.Now()}, nil
 }
 
-// Attach takes w, one of the open windows all. Its process's other documents stay another program's.
+// Attach takes w, one of the open windows all. Its process's other windows, such as Explorer's
+// desktop and taskbar, stay another program's.
 func (d *Desktop) Attach(w Window, all []Window) *Program {
-	others := slices.DeleteFunc(slices.Clone(all), func(o Window) bool { return o.PID == w.PID && o.Root == o.ID && o.Kind != Main })
+	// A dialog that blocks it may have no owner.
+	others := slices.DeleteFunc(slices.Clone(all), func(o Window) bool { return w.Disabled && o.PID == w.PID && o.Root == o.ID && o.Kind == Dialog })
 	p := &Program{d: d, membership: newMembership(others)}
 	p.adopt(w)
 	return p
@@ -187,7 +189,7 @@ func (p *Program) Close(ctx context.Context, patience time.Duration) []Window {
 	if p.started != nil {
 		p.started.Kill()
 		p.started.Release()
-		pause.Until(ctx, time.Second, func() bool {
+		pause.Until(ctx, min(patience, time.Second), func() bool {
 			left, _ = p.Windows()
 			return len(left) == 0
 		})

@@ -27,6 +27,9 @@ func (p *Program) Look() (*View, error) {
 		return nil, err
 	}
 	v := &View{Windows: p.among(all)}
+	if front, ok := Front(v.Windows); ok {
+		all = append(p.d.sys.unlisted(front.Bounds, all), all...)
+	}
 	v.stack = slices.DeleteFunc(all, func(w Window) bool { return w.Minimized })
 	var box image.Rectangle
 	for i, w := range v.stack {

@@ -251,3 +251,6 @@ func (*system) outranks(Window) bool { return false }
 
 // stillInFront needs no look, since the server is frozen from the check to the input.
 func (*system) stillInFront(Window) bool { return true }
+
+// unlisted is about Windows' shell; on X11 every window is listed.
+func (*system) unlisted(image.Rectangle, []Window) []Window { return nil }

@@ -5,6 +5,8 @@ import (
 	"image"
 	"os"
 	"runtime"
+	"slices"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -142,12 +144,26 @@ func (*system) foreground() Window {
 
 func (*system) stillInFront(w Window) bool { return win.GetForegroundWindow() == win.HWND(w.ID) }
 
+func topLevelAt(x, y int) win.HWND {
+	return win.GetAncestor(win.HWND(call(windowFromPoint, uintptr(uint32(x))|uintptr(uint32(y))<<32)), win.GA_ROOT)
+}
+
 func (*system) windowAt(p image.Point) Window {
-	h := win.HWND(call(windowFromPoint, uintptr(uint32(p.X))|uintptr(uint32(p.Y))<<32))
-	if h == 0 || h == win.GetDesktopWindow() {
-		return Window{}
+	return describe(topLevelAt(p.X, p.Y), win.GetForegroundWindow())
+}
+
+// unlisted returns the windows over r that EnumWindows leaves out: the shell's toasts and flyouts.
+// It feels for them on a grid finer than a toast.
+func (*system) unlisted(r image.Rectangle, listed []Window) (found []Window) {
+	columns, rows := r.Dx()/320+1, r.Dy()/96+1
+	for i := range (columns + 1) * (rows + 1) {
+		h := topLevelAt(r.Min.X+8+(r.Dx()-17)*(i%(columns+1))/columns, r.Min.Y+8+(r.Dy()-17)*(i/(columns+1))/rows)
+		is := func(w Window) bool { return w.ID == WindowID(h) }
+		if h != 0 && !slices.ContainsFunc(listed, is) && !slices.ContainsFunc(found, is) && strings.HasPrefix(classOf(h), "Windows.UI.") {
+			found = append(found, describe(h, 0))
+		}
 	}
-	return describe(win.GetAncestor(h, win.GA_ROOT), win.GetForegroundWindow())
+	return found
 }
 
 // activate sends no key to win the right to set the foreground, since the intruder would get it.

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"html"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -96,7 +97,7 @@ func encodings(value string) []string {
 		value, strings.TrimSpace(value), strings.ReplaceAll(value, "\r\n", "\n"),
 		unquote(string(inJSON)), unquote(strconv.Quote(value)), unquote(strconv.QuoteToASCII(value)),
 		url.QueryEscape(value), url.PathEscape(value), strings.ReplaceAll(url.QueryEscape(value), "+", "%20"),
-		html.EscapeString(value),
+		html.EscapeString(value), regexp.QuoteMeta(value),
 	}
 	inHex := hex.EncodeToString([]byte(value))
 	derived := []string{inHex, strings.ToUpper(inHex)}

@@ -25,6 +25,7 @@ func (d *Decoder) Parse(text string) *Node {
 	if strings.HasPrefix(strings.TrimSpace(text), "{") {
 		text = joinSurrogates(text)
 	}
+	text = pastedSpace.ReplaceAllString(text, "$1 ")
 	lines := strings.SplitAfter(text, "\n")
 	for spent, last := 0, -1; ; {
 		docs, err := parseAll(strings.Join(lines, ""))
@@ -57,8 +58,10 @@ func (d *Decoder) Parse(text string) *Node {
 }
 
 var (
-	syntaxPrefix  = regexp.MustCompile(`^yaml: (line \d+: )?`)
-	keyPart       = regexp.MustCompile(`^ *(- +)*[\w.-]+: +`)
+	syntaxPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
+	keyPart      = regexp.MustCompile(`^ *(- +)*[\w.-]+: +`)
+	// Text from a web page or a word processor has a non-breaking space after a key.
+	pastedSpace   = regexp.MustCompile(`(?m)^( *(?:- +)*[\w.-]+:)\x{a0}`)
 	surrogatePair = regexp.MustCompile(`\\\\|\\u[dD][89abAB][[:xdigit:]]{2}\\u[dD][c-fC-F][[:xdigit:]]{2}`)
 )
 
@@ -107,6 +110,10 @@ func syntaxHint(line, message string) string {
 	value := strings.TrimSpace(strings.TrimPrefix(line, keyPart.FindString(line)))
 	indent := line[:len(line)-len(strings.TrimLeft(line, " \t\u00a0\u3000"))]
 	switch {
+	case strings.HasPrefix(line, "```"):
+		return "remove the Markdown fence around the text"
+	case strings.HasPrefix(strings.TrimSpace(line), "//"):
+		return "JSON has no comments, and those of YAML start with #"
 	case strings.Contains(indent, "\t") || strings.Contains(message, "tab character"):
 		return "indent with spaces, not tabs"
 	case strings.Trim(indent, " ") != "":

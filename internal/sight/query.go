@@ -42,3 +42,10 @@ var trimmings = regexp.MustCompile(`^(.*?\p{Han}\pP?)\(.\)[.:]*$|^(.*?[^.:])[.:]
 
 // FoldLabel is Fold without a trailing ellipsis, colon or access key.
 func FoldLabel(text string) string { return trimmings.ReplaceAllString(Fold(text), "$1$2") }
+
+// SameText compares two readings. The letter of an access key is left out: its underline makes it the likeliest to be misread.
+func SameText(a, b string) bool {
+	return accessKey.ReplaceAllString(Fold(a), "$1()") == accessKey.ReplaceAllString(Fold(b), "$1()")
+}
+
+var accessKey = regexp.MustCompile(`(\p{Han})\([a-z]\)`)

@@ -34,12 +34,16 @@ func ParseTable(text string, wanted []string) (*Table, error) {
 	}
 	var best layout
 	for i, separator := range separators {
-		rows, _ := readRows(text, separator, headerReach+20)
+		rows, _ := readRows(text, separator, false, headerReach+20)
 		if l := findHeader(rows, separator, wanted); i == 0 || slices.Compare(l.merit[:], best.merit[:]) > 0 {
 			best = l
 		}
 	}
-	rows, err := readRows(text, best.separator, -1)
+	rows, err := readRows(text, best.separator, false, -1)
+	// A header that has a space after each separator shows that those are layout, not data.
+	if best.header < len(rows) && spaced(rows[best.header]) {
+		rows, err = readRows(text, best.separator, true, -1)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -91,10 +95,14 @@ func spelling(cell string, wanted []string) (string, bool) {
 	return name, false
 }
 
+func spaced(header Row) bool {
+	return len(header.Cells) > 1 && !slices.ContainsFunc(header.Cells[1:], func(cell string) bool { return !strings.HasPrefix(cell, " ") })
+}
+
 // readRows returns up to limit rows that are not empty; a negative limit means all.
-func readRows(text string, separator rune, limit int) ([]Row, error) {
+func readRows(text string, separator rune, trim bool, limit int) ([]Row, error) {
 	r := csv.NewReader(strings.NewReader(text))
-	r.Comma, r.FieldsPerRecord = separator, -1
+	r.Comma, r.FieldsPerRecord, r.TrimLeadingSpace = separator, -1, trim && separator != '\t'
 	var rows []Row
 	for len(rows) != limit {
 		cells, err := r.Read()

@@ -134,7 +134,7 @@ func (s Scene) anchor(ctx context.Context, role string, t *flow.Target, f *Found
 	for _, one := range Alternatives(t) {
 		if a, err = s.Find(ctx, one); err != nil {
 			return box, false, err
-		} else if a.Decisive() {
+		} else if a.Decisive() || a.Unsure || a.Doubt() != "" {
 			break
 		}
 	}

@@ -97,6 +97,10 @@ func nth(f *Found, n int) {
 		}
 		return r.Box.Min.Y > chosen.Box.Min.Y
 	})
+	if i := slices.IndexFunc(f.Refused, func(r sight.Refusal) bool { return r.State }); i >= 0 {
+		f.Matches, f.Unsure = nil, true
+		f.Why = fmt.Sprintf("number %d depends on whether an earlier one counts (%s); choose by right_of or its kin", n, f.Refused[i].Why)
+	}
 }
 
 // keepNearest keeps the nearest, and any that is as good as equally near. If the nearest is a

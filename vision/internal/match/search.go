@@ -113,7 +113,6 @@ func (s *search) hear(c candidate) (verdict, bool) {
 		return verdict{}, false
 	}
 	v, err := s.verify(s.screen, s.reader, c, slices.ContainsFunc(s.heard, func(v verdict) bool { return v.exact }))
-	trace("candidate %v %.3f: %s", box, c.score, v.refusal)
 	// A sliver at the edge of a window is no place to click.
 	if v.refusal == "" && !(sight.Centre(v.box).In(s.screen.Pixels.Rect) && v.anchor.In(s.screen.Pixels.Rect.Inset(-1))) {
 		v.refusal = "it is partly outside the window"

@@ -116,7 +116,6 @@ func (t tone) compare(seen tone, zoom float64, minor bool) string {
 	default:
 		strength = max(peak, strength)
 	}
-	trace("tone zoom %.2f peak %.2f mass %.2f strength %.2f minor %v ground %.0f tint %.0f", zoom, peak, mass, strength, minor, t.ground.distance(seen.ground), t.ink.tint().distance(seen.ink.tint()))
 	switch {
 	case t.peak*seen.peak <= 0 && !minor:
 		return "its colours are the other way round"

@@ -268,7 +268,6 @@ func (h *hearing) placeShape(p part) float64 {
 			box, worst, seen = frame, inside, raster.Exact(frame).Map(p.box, piece)
 		}
 	}
-	trace("shape %s %v at %v literal %v ncc %.3f worst %.3f", h.Path, p.box, box, h.literal, score, worst)
 	if len(h.found) == 0 {
 		h.verdict.score = score
 	}
@@ -318,16 +317,15 @@ func (h *hearing) placeText(p part) {
 	var symbols []image.Rectangle
 	for _, other := range h.parts {
 		if other.text == "" {
-			symbols = append(symbols, h.expected(other.box).Grow(float64(expected.Dy())/4, 0).Round())
+			symbols = append(symbols, h.expected(other.box).Grow(float64(expected.Dy())/3, 0).Round())
 		}
 	}
 	l := text.Joined(labels).Without(symbols)
 	if h.Partial {
 		l = l.Only(func(word image.Rectangle) bool { return sight.Coincide(word, expected) })
 	}
-	trace("text %q read %q %.2f expected %v at %v", p.text, l.Text, l.Confidence, expected, l.Box)
 	wide, tall := float64(l.Box.Dx())/float64(expected.Dx()), float64(l.Box.Dy())/float64(expected.Dy())
-	same := sight.Fold(l.Text) == sight.Fold(p.text) || h.Text != "" && sight.Fold(l.Text) == sight.Fold(h.Text)
+	same := sight.SameText(l.Text, p.text) || h.Text != "" && sight.SameText(l.Text, h.Text)
 	switch {
 	case l.Text == "":
 		h.refuse("%q is not there", p.text)
