@@ -13,11 +13,12 @@ import (
 )
 
 // layers lists folders from the front ends down. A package may import from its own and from later ones.
-var layers = [][]string{{"app/internal/cli"}, {"app/internal/service"}, {"app/internal/workspace"}, {"runner"}, {"vision"}, {"internal", "assets"}}
+var layers = [][]string{{"app/internal/cli"}, {"app/internal/service"}, {"app/internal/workspace"}, {"runner"}, {"browser"}, {"vision"}, {"internal", "assets"}}
 
 // confined names the only folders that may import each library.
 var confined = map[string][]string{
 	"gocv.io/x/gocv":                  {"vision/internal/cv", "bench"},
+	"github.com/go-rod/rod/lib/proto": {"browser", "bench"},
 	"github.com/yalue/onnxruntime_go": {"vision/internal/ocr"},
 }
 
@@ -42,7 +43,7 @@ func TestImportsRunOneWay(t *testing.T) {
 			imported := strings.Trim(spec.Path.Value, `"`)
 			own, ours := strings.CutPrefix(imported, "lookglass/")
 			upward := ours && layerOf(own) < layerOf(path)
-			pastService := ours && layerOf(path) == 0 && within(own, []string{"runner", "vision"})
+			pastService := ours && layerOf(path) == 0 && within(own, []string{"runner", "browser", "vision"})
 			if upward || pastService || confined[imported] != nil && !within(path, confined[imported]) {
 				t.Errorf("%s must not import %s", path, imported)
 			}

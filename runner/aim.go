@@ -12,7 +12,6 @@ import (
 	"lookglass/internal/pause"
 	"lookglass/internal/picture"
 	"lookglass/internal/sight"
-	"lookglass/runner/internal/evidence"
 )
 
 const (
@@ -76,7 +75,7 @@ func (a *aimer) take(ctx context.Context, l *look, taken time.Time) (aim, error)
 	} else if !still && time.Since(a.since) < min(settleWait, a.Wait()/2) || !still && a.since.Equal(taken) {
 		return aim{}, &pending{verdict: failed("found at %s, but it keeps moving", sight.Place(m.Box)), nearly: true}
 	}
-	a.marks = append(a.marks, evidence.Mark{Box: image.Rectangle{Min: m.Point}, Style: evidence.Pointer})
+	a.markPointer(m.Point)
 	return aim{desktop.Spot{Point: m.Point, In: window}, f, m.Box, l.Scale}, nil
 }
 

@@ -8,7 +8,10 @@ import (
 	"time"
 
 	"lookglass/internal/desktop"
+	"lookglass/internal/dom"
+	"lookglass/internal/exchange"
 	"lookglass/internal/flow"
+	"lookglass/internal/har"
 	"lookglass/internal/outcome"
 	"lookglass/internal/plan"
 )
@@ -26,6 +29,16 @@ type caseRun struct {
 	command  *command
 	began    time.Time
 	checks   int
+
+	page     dom.Session
+	client   *exchange.Client
+	response *exchange.Response
+	// answered has the hosts that have answered in this case.
+	answered map[string]bool
+	traffic  *har.Log
+	console  []string
+	// texts is evidence by file name, which is written when the case ends.
+	texts map[string]string
 	// unjudged is set by a step that lets the case go on, but not pass.
 	unjudged *verdict
 
@@ -83,9 +96,11 @@ func (c *caseRun) play(ctx context.Context) error {
 		limited, cancel = context.WithTimeoutCause(ctx, limit, failed("the case took longer than its timeout of %s", span(limit)))
 		defer cancel()
 	}
+	c.answered, c.traffic, c.texts = map[string]bool{}, &har.Log{Vault: c.Vault}, map[string]string{}
 	err = c.steps(limited, c.job.Steps, c.root)
 	cleanupErr := c.cleanUp(ctx)
 	c.closeAll(ctx)
+	c.writeTexts()
 	switch {
 	case err != nil:
 		return err
@@ -120,6 +135,9 @@ func (c *caseRun) cleanUp(ctx context.Context) (first error) {
 // judge gives any error its verdict. Only what a step itself found wrong blames the program under test.
 func (c *caseRun) judge(ctx context.Context, err error) *verdict {
 	v, ok := errors.AsType[*verdict](err)
+	if fault, ofPage := errors.AsType[*dom.Fault](err); ofPage {
+		v, ok = faultVerdict(fault), true
+	}
 	switch _, intruded := errors.AsType[*desktop.Intrusion](err); {
 	case ok && v.placed:
 		return v
@@ -135,7 +153,7 @@ func (c *caseRun) judge(ctx context.Context, err error) *verdict {
 	default:
 		v = skipped("%v", err)
 	}
-	if c.screen.claimed && v.status != outcome.Skipped && len(c.programs) > 0 {
+	if c.screen.claimed && v.status != outcome.Skipped && len(c.programs) > 0 && !c.onPage() {
 		if why := c.screen.Unavailable(); why != "" {
 			return skipped("%s", why)
 		}

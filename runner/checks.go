@@ -59,7 +59,7 @@ type watch struct {
 	checks *flow.Checks
 	since  map[*flow.Checks]time.Time
 	absent int
-	view   *look // of the current look, taken when first needed
+	view   view // of the current look, taken when first needed
 }
 
 func (s *stepRun) watch(c *flow.Checks) *watch {
@@ -70,7 +70,12 @@ func (s *stepRun) watch(c *flow.Checks) *watch {
 func (w *watch) next(ctx context.Context) (finding, error) {
 	w.view = nil
 	f, err := w.all(ctx, w.checks)
-	if err != nil {
+	if v := changing(err); v != nil {
+		clear(w.since)
+		f, w.absent = doubtful(v), 0
+		f.ripening = time.Now().Before(w.deadline)
+		return f, nil
+	} else if err != nil {
 		return f, err
 	}
 	if w.view != nil && (f.absence || f.truth != holds && !f.ripening) && w.view.park(ctx) {
@@ -136,39 +141,50 @@ func (s *stepRun) decide(ctx context.Context, c *flow.Checks) (finding, error) {
 
 // all looks at each of the checks, the cheap ones first, until one fails.
 func (w *watch) all(ctx context.Context, c *flow.Checks) (finding, error) {
-	sum, seen := finding{truth: holds}, []string{}
+	var all []finding
 	for _, check := range []struct {
 		given bool
 		look  func() (finding, error)
 	}{
 		{c.ExitCode != nil, func() (finding, error) { return w.exitCode(c.ExitCode) }},
 		{c.Output != nil, func() (finding, error) { return w.output(c.Output) }},
+		{c.AboutResponse(), func() (finding, error) { return w.responseChecks(c) }},
 		{c.File != nil, func() (finding, error) { return w.file(c.File), nil }},
 		{c.Clipboard != nil, func() (finding, error) { return w.clipboard(ctx, c.Clipboard) }},
 		{c.Title != nil, func() (finding, error) { return w.title(ctx, c.Title) }},
+		{c.URL != nil, func() (finding, error) { return w.url(ctx, c.URL) }},
 		{c.Visible != nil, func() (finding, error) { return w.visible(ctx, c.Visible, true) }},
 		{c.Gone != nil, func() (finding, error) { return w.visible(ctx, c.Gone, false) }},
 		{c.Count != nil, func() (finding, error) { return w.count(ctx, c.In, c.Count) }},
 		{c.Text != nil, func() (finding, error) { return w.text(ctx, c.In, c.Text) }},
 		{c.Checked != nil, func() (finding, error) { return w.checked(ctx, c.In, *c.Checked) }},
+		{c.Value != nil || c.Enabled != nil || c.Attr != nil, func() (finding, error) { return w.element(ctx, c) }},
 		{c.Any != nil, func() (finding, error) { return w.any(ctx, c.Any) }},
 		{c.Not != nil, func() (finding, error) { return w.not(ctx, c.Not) }},
 	} {
-		if !check.given || sum.truth == fails {
+		if !check.given || together(all).truth == fails {
 			continue
 		}
 		f, err := check.look()
 		if err != nil {
 			return f, err
 		}
+		all = append(all, f)
+	}
+	return w.lasting(c, together(all)), nil
+}
+
+// together is the finding on checks that must all hold: the first of the worst, or else all that was seen.
+func together(all []finding) finding {
+	sum := finding{truth: holds}
+	for _, f := range all {
 		if f.truth < sum.truth {
 			sum = f
 		} else if sum.truth == holds {
-			seen = append(seen, f.text)
-			sum.absence, sum.text = sum.absence || f.absence, strings.Join(seen, "; ")
+			sum.absence, sum.text = sum.absence || f.absence, strings.TrimPrefix(sum.text+"; "+f.text, "; ")
 		}
 	}
-	return w.lasting(c, sum), nil
+	return sum
 }
 
 // lasting applies "for".

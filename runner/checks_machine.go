@@ -28,11 +28,24 @@ func (w *watch) output(m *flow.Matcher) (finding, error) {
 func withoutLastLineEnd(text string) string { return strings.TrimSuffix(textfile.Lines(text), "\n") }
 
 func (w *watch) clipboard(ctx context.Context, m *flow.Matcher) (finding, error) {
-	text, err := w.screen.Clipboard(ctx)
+	text, err := w.clipboardText(ctx)
 	if err != nil {
 		return doubtful(blocked("%v", err)), nil
 	}
-	return w.compare(m, "the clipboard", textfile.Lines(text), textfile.Lines), nil
+	return w.compare(m, "the clipboard", text, textfile.Lines), nil
+}
+
+// clipboardText reads the desktop's clipboard, or the own one of a browser without a window.
+func (c *caseRun) clipboardText(ctx context.Context) (text string, err error) {
+	switch {
+	case c.onPage() && c.Headless:
+		text, err = c.page.Clipboard(ctx)
+	case c.screen.Desktop == nil:
+		err = errors.New("there is no display, and so no clipboard")
+	default:
+		text, err = c.screen.Clipboard(ctx)
+	}
+	return textfile.Lines(text), err
 }
 
 // maxFileText bounds a file whose text is checked.

@@ -11,11 +11,15 @@ import (
 	"lookglass/internal/sight"
 )
 
-func (w *watch) seen(ctx context.Context) (l *look, err error) {
+func (w *watch) seen(ctx context.Context) (view, error) {
 	if w.view == nil {
-		w.view, err = w.look(ctx)
+		v, err := w.observe(ctx)
+		if err != nil {
+			return nil, err
+		}
+		w.view = v
 	}
-	return w.view, err
+	return w.view, nil
 }
 
 func (w *watch) title(ctx context.Context, m *flow.Matcher) (finding, error) {
@@ -23,30 +27,20 @@ func (w *watch) title(ctx context.Context, m *flow.Matcher) (finding, error) {
 	if err != nil {
 		return finding{}, err
 	}
-	if l.front.ID == 0 {
-		return doubtful(w.current().gone()), nil
+	title, absent := l.title()
+	if absent != nil {
+		return doubtful(absent), nil
 	}
-	return w.compare(m, "the title", l.front.Title, nil), nil
+	return w.compare(m, "the title", title, nil), nil
 }
 
-func (w *watch) sight(ctx context.Context, t *flow.Target, toggle bool) (sighting, *look, error) {
+func (w *watch) sight(ctx context.Context, t *flow.Target, toggle bool) (sighting, view, error) {
 	l, err := w.seen(ctx)
 	if err != nil {
 		return sighting{}, nil, err
 	}
 	f, err := l.find(ctx, t, seeking{toggle: toggle, reading: true})
 	return f, l, err
-}
-
-// unseen says why there may be matches that were not seen, or returns nil.
-func (l *look) unseen(f sighting) *verdict {
-	switch {
-	case f.Doubt() != "":
-		return skipped("%s", f.Doubt())
-	case f.Unsure:
-		return failed("%s", f.Why)
-	}
-	return l.hidden
 }
 
 func (w *watch) visible(ctx context.Context, t *flow.Target, wanted bool) (finding, error) {
@@ -68,12 +62,13 @@ func (w *watch) visible(ctx context.Context, t *flow.Target, wanted bool) (findi
 		}
 		return found(wanted, seen, expected), nil
 	}
-	if v := l.unseen(f); v != nil {
+	if v := unseen(l, f); v != nil {
 		return doubtful(v), nil
 	}
-	seen := fmt.Sprintf("it was not found in %s", w.quote(l.front.Title))
-	if len(l.Windows) == 0 {
-		seen = w.current().gone().text
+	title, absent := l.title()
+	seen := fmt.Sprintf("it was not found in %s", w.quote(title))
+	if absent != nil {
+		seen = absent.text
 	} else if f.Trouble() != notFound {
 		seen += ": " + f.Trouble()
 	}
@@ -86,7 +81,7 @@ func (w *watch) count(ctx context.Context, t *flow.Target, m *flow.Matcher) (fin
 	f, l, err := w.sight(ctx, t, false)
 	if err != nil {
 		return finding{}, err
-	} else if v := l.unseen(f); v != nil {
+	} else if v := unseen(l, f); v != nil {
 		return doubtful(v), nil
 	}
 	result := w.compare(m, "the count of "+t.Summary, strconv.Itoa(len(f.Matches)), nil)
@@ -103,7 +98,7 @@ func (w *watch) text(ctx context.Context, t *flow.Target, m *flow.Matcher) (find
 	if p, ok := errors.AsType[*pending](err); ok {
 		return doubtful(p.verdict), nil
 	}
-	return w.compare(m, "the text", text, sight.Fold), err
+	return w.compare(m, "the text", text, l.fold), err
 }
 
 func (w *watch) checked(ctx context.Context, t *flow.Target, wanted bool) (finding, error) {

@@ -2,7 +2,6 @@ package runner
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"lookglass/internal/flow"
@@ -67,15 +66,6 @@ func (r *run) clip(output string) string {
 	return output
 }
 
-// untilNextCommand returns the steps that may read this command's result.
-func (s *stepRun) untilNextCommand() []flow.Step {
-	steps := s.following()
-	if next := slices.IndexFunc(steps, func(f flow.Step) bool { _, ok := f.Action.(*flow.Exec); return ok }); next >= 0 {
-		return steps[:next]
-	}
-	return steps
-}
-
 // readsExitCode reports whether the next check is about the exit code.
 func (s *stepRun) readsExitCode() bool {
 	reads := func(c *flow.Checks) bool { return c.Has(func(c *flow.Checks) bool { return c.ExitCode != nil }) }
@@ -93,42 +83,4 @@ func (s *stepRun) readsExitCode() bool {
 		}
 	}
 	return false
-}
-
-// maskAhead masks the secrets that later steps will extract from the output, before any of it is written.
-func (s *stepRun) maskAhead() {
-	var visit func([]flow.Step)
-	visit = func(steps []flow.Step) {
-		for _, step := range steps {
-			bound, _ := s.scope.Bind(step)
-			switch a := bound.Action.(type) {
-			case *flow.Extract:
-				s.maskSources(*a)
-			case *flow.If:
-				visit(slices.Concat(a.Then, a.Else))
-			case *flow.Repeat:
-				visit(a.Steps)
-			case *flow.Use:
-				if used := s.job.Used[a.File.Value]; used != nil {
-					visit(used.Steps)
-				}
-			}
-		}
-	}
-	visit(s.untilNextCommand())
-}
-
-func (s *stepRun) maskSources(e flow.Extract) {
-	for name, from := range e {
-		if from.Read != "output" || !from.IsSecret(name) {
-			continue
-		}
-		value := s.command.output
-		if from.Matches != nil && from.Matches.Value != nil {
-			if picked, ok := from.Pick(value); ok {
-				value = picked
-			}
-		}
-		s.Vault.Add(value)
-	}
 }

@@ -10,32 +10,7 @@ import (
 	"lookglass/internal/flow"
 	"lookglass/internal/outcome"
 	"lookglass/internal/secret"
-	"lookglass/internal/textfile"
 )
-
-// read returns the text in a target, or pending if it is not there or not clear.
-func (l *look) read(ctx context.Context, t *flow.Target) (string, error) {
-	f, err := l.find(ctx, t, seeking{reading: true})
-	if err != nil {
-		return "", err
-	}
-	if p := l.single(f); p != nil {
-		p.text = t.Summary + ": " + p.text
-		return "", p
-	}
-	m := f.Matches[0]
-	if m.Text != "" && t.Text != nil {
-		return m.Text, nil
-	}
-	if v := l.obscures(m.Box); v != nil {
-		return "", later(v)
-	}
-	reading, err := f.screen.Read(ctx, m.Box)
-	if err == nil && reading.Doubt != "" {
-		return "", later(skipped("%s", reading.Doubt))
-	}
-	return reading.Text, err
-}
 
 func (s *stepRun) extract(ctx context.Context, e flow.Extract) error {
 	// Secrets go first, so that no message about another value can show them.
@@ -55,7 +30,7 @@ func (s *stepRun) extractOne(ctx context.Context, name string, from flow.Source)
 	return s.await(ctx, func() error {
 		text, err := s.source(ctx, from)
 		if hidden { // a doubtful reading of it would not be masked
-			s.record.Tried = nil
+			s.record.Tried, s.sought = nil, nil
 			if p, ok := errors.AsType[*pending](err); ok && p.status == outcome.Skipped {
 				return later(skipped("%s could not be read for certain", name))
 			}
@@ -70,53 +45,114 @@ func (s *stepRun) extractOne(ctx context.Context, name string, from flow.Source)
 				shown = "the text"
 			}
 			v := failed("%s: %s does not match '%s'", name, shown, from.Matches.Value)
-			if from.Read == "output" {
+			if from.OnCommand() || from.OnResponse() {
 				return v
 			}
 			return later(v)
 		}
-		// What is read by sight must be read twice, lest it was caught while it was being drawn.
+		// What is read in a target must be read twice, lest it was caught while it was being drawn.
 		if from.In != nil && (last == nil || *last != value) {
 			last = &value
 			return &pending{verdict: failed("%s keeps changing", name), nearly: true}
 		}
-		if hidden {
-			s.Vault.Add(value)
-			s.note("%s = %s", name, secret.Mask)
-		} else {
-			s.note("%s = %s", name, s.quote(value))
-		}
-		s.scope.Set(name, value)
+		s.assign(name, value, hidden)
 		return nil
 	})
 }
 
-func (s *stepRun) source(ctx context.Context, from flow.Source) (string, error) {
-	switch from.Read {
-	case "output":
-		return s.command.printed()
-	case "clipboard":
-		text, err := s.screen.Clipboard(ctx)
-		return textfile.Lines(text), err
+// assign sets a variable to what was read.
+func (s *stepRun) assign(name, value string, hidden bool) {
+	if s.scope.Set(name, value); hidden {
+		s.Vault.Add(value)
+		s.note("%s = %s", name, secret.Mask)
+	} else {
+		s.note("%s = %s", name, s.quote(value))
 	}
-	l, err := s.look(ctx)
+}
+
+func (s *stepRun) source(ctx context.Context, from flow.Source) (string, error) {
 	switch {
-	case err != nil:
+	case from.OnCommand():
+		return s.command.printed()
+	case from.OnResponse():
+		return s.fromResponse(from)
+	case from.Read == "clipboard":
+		return s.clipboardText(ctx)
+	}
+	v, err := s.observe(ctx)
+	if err != nil {
 		return "", err
-	case len(l.Windows) == 0:
-		return "", later(s.current().gone())
-	case from.Read == "title":
-		return l.front.Title, nil
-	case from.Read == "count":
-		f, err := l.find(ctx, from.In, seeking{reading: true})
-		if v := l.unseen(f); err == nil && v != nil {
-			return "", later(v)
+	}
+	title, absent := v.title()
+	if absent != nil {
+		return "", later(absent)
+	}
+	if l, ok := v.(*pageLook); ok {
+		if text, own, err := l.source(ctx, from); own {
+			return text, err
+		}
+	}
+	switch from.Read {
+	case "title":
+		return title, nil
+	case "count":
+		f, err := v.find(ctx, from.In, seeking{reading: true})
+		if why := unseen(v, f); err == nil && why != nil {
+			return "", later(why)
 		}
 		return strconv.Itoa(len(f.Matches)), err
 	}
-	text, err := l.read(ctx, from.In)
+	text, err := v.read(ctx, from.In)
 	if p, ok := errors.AsType[*pending](err); ok {
-		p.nearly = l.park(ctx)
+		p.nearly = v.park(ctx)
 	}
 	return text, err
+}
+
+// maskAhead masks the secrets that later steps will extract from this command or response, before any of it is written.
+func (s *stepRun) maskAhead() {
+	var visit func([]flow.Step)
+	visit = func(steps []flow.Step) {
+		for _, step := range steps {
+			switch a := step.Action.(type) {
+			case *flow.Extract:
+				bound, _ := s.scope.Bind(step)
+				s.maskSources(*bound.Action.(*flow.Extract))
+			case *flow.If:
+				visit(slices.Concat(a.Then, a.Else))
+			case *flow.Repeat:
+				visit(a.Steps)
+			case *flow.Use:
+				bound, _ := s.scope.Bind(step)
+				if used := s.job.Used[bound.Action.(*flow.Use).File.Value]; used != nil {
+					visit(used.Steps)
+				}
+			}
+		}
+	}
+	steps := s.following()
+	if next := slices.IndexFunc(steps, func(f flow.Step) bool { return f.Spec == s.Spec }); next >= 0 {
+		steps = steps[:next]
+	}
+	visit(steps)
+}
+
+func (s *stepRun) maskSources(e flow.Extract) {
+	_, request := s.Action.(*flow.Request)
+	for name, from := range e {
+		var value string
+		switch {
+		case !from.IsSecret(name):
+		case !request && from.OnCommand():
+			value = s.command.output
+		case request && from.OnResponse() && (from.JSON == nil || from.JSON.Value != nil):
+			value, _ = s.fromResponse(from) // the extract will say what is wrong
+		}
+		if from.Matches != nil && from.Matches.Value != nil {
+			if picked, ok := from.Pick(value); ok {
+				value = picked
+			}
+		}
+		s.Vault.Add(value)
+	}
 }

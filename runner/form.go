@@ -58,8 +58,7 @@ func (s *stepRun) toggle(ctx context.Context, t *flow.Target, on bool) error {
 	}
 	s.current().hovering, s.parked, s.deadline = false, false, time.Now().Add(s.Wait())
 	s.current().Quiet(ctx, s.Wait())
-	record, shot, marks := s.record, s.shot, s.marks
-	err = s.await(ctx, func() error {
+	return s.keepingEvidence(ctx, func() error {
 		l, err := s.look(ctx)
 		if err != nil {
 			return err
@@ -79,8 +78,15 @@ func (s *stepRun) toggle(ctx context.Context, t *flow.Target, on bool) error {
 		}
 		return &pending{verdict: failed("it was clicked at %s, but is not %s", sight.Place(clicked.box), checkedness(on)), nearly: l.park(ctx)}
 	})
+}
+
+// keepingEvidence is await for the effect of an input. If that comes, the step's screenshot stays the one of the input.
+func (s *stepRun) keepingEvidence(ctx context.Context, try func() error) error {
+	record, shot, pageShot, marks := s.record, s.shot, s.pageShot, s.marks
+	err := s.await(ctx, try)
 	if err == nil {
-		s.record, s.shot, s.marks = record, shot, marks
+		record.Detail, record.ConsoleErrors = s.record.Detail, s.record.ConsoleErrors
+		s.record, s.shot, s.pageShot, s.marks = record, shot, pageShot, marks
 	}
 	return err
 }

@@ -9,7 +9,6 @@ import (
 	"lookglass/internal/desktop"
 	"lookglass/internal/flow"
 	"lookglass/internal/sight"
-	"lookglass/runner/internal/evidence"
 	"lookglass/runner/internal/locate"
 	"lookglass/vision"
 )
@@ -31,6 +30,9 @@ func (s *stepRun) capture() {
 }
 
 func (s *stepRun) screenshot(ctx context.Context) error {
+	if s.onPage() {
+		return s.capturePage(ctx)
+	}
 	l, err := s.look(ctx)
 	if err == nil && len(l.Windows) == 0 {
 		return s.current().gone()
@@ -77,7 +79,7 @@ func (s *stepRun) look(ctx context.Context) (*look, error) {
 // tiers groups the windows in the order that a person looks at them: menus, then the foremost
 // window, then the others. Tooltips are read but never clicked.
 func (l *look) tiers(tooltips bool) (tiers [][]desktop.Window) {
-	rank := func(w desktop.Window) int {
+	tier := func(w desktop.Window) int {
 		switch {
 		case w.Kind == desktop.Popup:
 			return 0
@@ -91,7 +93,7 @@ func (l *look) tiers(tooltips bool) (tiers [][]desktop.Window) {
 	tiers = make([][]desktop.Window, 4)
 	for _, w := range l.Windows {
 		if !w.Minimized && (tooltips || w.Kind != desktop.Tooltip) {
-			tiers[rank(w)] = append(tiers[rank(w)], w)
+			tiers[tier(w)] = append(tiers[tier(w)], w)
 		}
 	}
 	return slices.DeleteFunc(tiers, func(t []desktop.Window) bool { return t == nil })
@@ -107,39 +109,19 @@ func (l *look) scene(windows []desktop.Window) locate.Scene {
 	return scene
 }
 
-// seeking says what a target is wanted for.
-type seeking struct {
-	toggle bool
-	// reading takes in tooltips.
-	reading bool
-	// keep, if not nil, drops matches that the step knows are not meant.
-	keep func(*locate.Found)
-}
-
-// sighting is a target resolved in a look.
-type sighting struct {
-	locate.Found
-	screen *vision.Screen
-	// fallback is the alternative that was found, if it was not the first.
-	fallback *flow.Target
-}
-
 // find resolves a target in the first tier that has it, and marks the step's screenshot.
 func (l *look) find(ctx context.Context, t *flow.Target, how seeking) (best sighting, err error) {
 	var noOCR error
-	rank := func(f locate.Found) int {
-		return count(f.Decisive(), f.Decisive() || f.Unsure || f.Doubt() != "", f.Decisive() || f.Why != "")
-	}
 	tiers := l.tiers(how.reading)
 search:
-	for i, one := range locate.Alternatives(t) {
+	for i, alternative := range locate.Alternatives(t) {
 		for j, windows := range tiers {
 			scene := l.scene(windows)
 			find := scene.Find
 			if how.toggle {
 				find = scene.FindToggle
 			}
-			found, err := find(ctx, one)
+			found, err := find(ctx, alternative)
 			if errors.Is(err, vision.ErrNoOCR) {
 				noOCR = err
 				continue search
@@ -151,7 +133,7 @@ search:
 			}
 			if best.screen == nil || rank(found) > rank(best.Found) || rank(found) == rank(best.Found) && i == 0 && j > 0 && !scene.Window.Empty() {
 				if best = (sighting{Found: found, screen: scene.Screen}); i > 0 {
-					best.fallback = one
+					best.fallback = alternative
 				}
 			}
 			if found.Decisive() || found.Doubt() != "" {
@@ -168,46 +150,35 @@ search:
 	return best, nil
 }
 
-func count(conditions ...bool) (n int) {
-	for _, c := range conditions {
-		if c {
-			n++
-		}
-	}
-	return n
-}
-
-func (s *stepRun) mark(f sighting) {
-	s.record.Tried, s.record.Layer, s.record.Score, s.record.Box = f.Tried, "", 0, nil
-	for _, r := range f.Refused {
-		s.marks = append(s.marks, evidence.Mark{Box: r.Box, Style: evidence.Refused})
-	}
-	for _, m := range f.Matches {
-		s.marks = append(s.marks, evidence.Mark{Box: m.Box, Style: evidence.Match})
-	}
-	if len(f.Matches) > 0 {
-		s.hit(f.Matches[0], f.Tried)
-	}
-}
-
-// single returns nil if there is exactly one certain match, and otherwise what to wait for.
 func (l *look) single(f sighting) *pending {
-	if len(f.Matches) == 1 && f.Doubt() == "" {
-		return nil
-	}
-	p := &pending{verdict: failed("%s", f.Trouble()), where: l.step.quote(l.front.Title)}
-	switch {
-	case len(l.Windows) == 0:
+	if len(l.Windows) == 0 {
 		return later(l.step.current().gone())
-	case len(f.Matches) > 1:
-	case f.Doubt() != "":
-		p.verdict = skipped("%s", f.Trouble())
-	case l.hidden != nil && !f.Decisive():
-		p.verdict = &verdict{status: l.hidden.status, text: "not found, and " + l.hidden.text}
-	default:
-		p.absent = !f.Unsure && !f.Decisive()
 	}
-	return p
+	return l.step.single(f, l.front.Title, l.hidden)
+}
+
+func (l *look) title() (string, *verdict) {
+	if l.front.ID == 0 {
+		return "", l.step.current().gone()
+	}
+	return l.front.Title, nil
+}
+
+func (l *look) concealed() *verdict   { return l.hidden }
+func (*look) fold(text string) string { return sight.Fold(text) }
+
+func (l *look) read(ctx context.Context, t *flow.Target) (string, error) {
+	f, err := one(ctx, l, t, seeking{reading: true})
+	if err != nil {
+		return "", err
+	}
+	m := f.Matches[0]
+	if m.Text != "" && t.Text != nil {
+		return m.Text, nil
+	} else if v := l.obscures(m.Box); v != nil {
+		return "", later(v)
+	}
+	return readBySight(ctx, f.screen, m.Box)
 }
 
 // park moves the pointer off the program's content, since what it hovers over looks different.

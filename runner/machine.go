@@ -62,20 +62,26 @@ func (s *screen) close() {
 func (c *caseRun) prepare(ctx context.Context) error {
 	needs := c.job.Requires
 	var noScreen error
-	if c.screen.Desktop == nil && (c.job.Desktop || needs.Scale != 0 || needs.Resolution != "" || needs.Theme != "" || needs.ColorDepth != 0) {
+	needed := c.job.Desktop || needs.Scale != 0 || needs.Resolution != "" || needs.Theme != "" || needs.ColorDepth != 0
+	if c.screen.Desktop == nil && (needed || c.job.Browser && !c.Headless) {
 		c.screen.Desktop, noScreen = desktop.Open()
+	}
+	if noScreen != nil && !needed {
+		c.Emit(outcome.Notice{Text: "there is no display, so the browser runs without a window"})
+		noScreen, c.Headless = nil, true
 	}
 	c.run.result.Machine = Describe(c.screen.Desktop)
 	if list := mismatches(needs, c.run.result.Machine); list != nil {
 		return skipped("%s", strings.Join(list, "; "))
 	}
-	if noScreen != nil || !c.job.Desktop {
+	// A browser's window takes the focus, which another run must not lose.
+	if noScreen != nil || !c.job.Desktop && (!c.job.Browser || c.Headless) {
 		return noScreen
 	}
 	if err := c.claim(ctx); err != nil {
 		return err
 	}
-	if why := c.screen.Unavailable(); why != "" {
+	if why := c.screen.Unavailable(); why != "" && c.job.Desktop {
 		return skipped("%s", why)
 	}
 	return nil

@@ -15,7 +15,7 @@ import (
 	"lookglass/internal/process"
 )
 
-// program is one that the case has launched or attached.
+// program is one that the case has launched or attached. The browser stands among them, without a Program.
 type program struct {
 	*desktop.Program
 	name string
@@ -54,6 +54,7 @@ func (s *stepRun) spec(c flow.Command) process.Spec {
 }
 
 func (s *stepRun) launch(ctx context.Context, l *flow.Launch) error {
+	s.hideCursor(ctx)
 	spec := s.spec(l.Command)
 	spec.Outlive = l.Keep
 	launched, err := s.screen.Launch(spec)
@@ -93,10 +94,22 @@ func (s *stepRun) launch(ctx context.Context, l *flow.Launch) error {
 
 // arrive lets the current program finish drawing, in the foreground.
 func (s *stepRun) arrive(ctx context.Context) {
+	if s.onPage() {
+		s.page.Switch("")
+		return
+	}
+	s.hideCursor(ctx)
 	p := s.current()
 	if p.Quiet(ctx, s.Wait()); !p.InFront() {
 		p.BringForward(ctx)
 		p.Quiet(ctx, s.Wait())
+	}
+}
+
+// hideCursor keeps the browser's cursor out of what is captured from the desktop.
+func (c *caseRun) hideCursor(ctx context.Context) {
+	if c.page != nil {
+		c.page.HideCursor(ctx)
 	}
 }
 
@@ -194,6 +207,9 @@ const (
 )
 
 func (s *stepRun) close(ctx context.Context, name string) error {
+	if s.page != nil && (name == flow.Browser || name == "" && s.onPage()) {
+		return s.page.CloseTab(ctx)
+	}
 	p, err := s.take(name)
 	if errors.Is(err, errNoProgram) && s.phase != "" {
 		s.note("it is not open")
@@ -210,6 +226,9 @@ func (s *stepRun) close(ctx context.Context, name string) error {
 	} else if s.Timeout != 0 {
 		patience = s.Timeout
 	}
+	if s.onPage() {
+		s.page.Switch("")
+	}
 	if left := p.Close(ctx, patience); len(left) > 0 {
 		return failed("it did not close, and Lookglass kills only what it started; still open: %s", list(left))
 	}
@@ -220,6 +239,7 @@ func (s *stepRun) close(ctx context.Context, name string) error {
 func (c *caseRun) closeAll(ctx context.Context) {
 	for _, p := range slices.Backward(c.programs) {
 		switch {
+		case p.Program == nil:
 		case !p.temporary:
 			p.Leave()
 		case ctx.Err() != nil:
@@ -228,5 +248,7 @@ func (c *caseRun) closeAll(ctx context.Context) {
 			p.Close(ctx, closeWait)
 		}
 	}
-	c.programs = nil
+	if c.programs = nil; c.page != nil {
+		c.page.Close(ctx)
+	}
 }

@@ -26,6 +26,7 @@ type run struct {
 	evidence *evidence.Folder
 	eye      *vision.Eye
 	screen   screen
+	browser  sharedBrowser
 	stop     context.CancelCauseFunc
 	folders  []string
 	saved    time.Time
@@ -62,6 +63,7 @@ func Run(ctx context.Context, p plan.Run) (outcome.Run, error) {
 		c.execute(ctx)
 		status = outcome.Worse(status, c.result.Status)
 	}
+	r.browser.close(ctx)
 	r.screen.close()
 	r.result.Status, r.result.Finished = status, true
 	r.save()
@@ -132,14 +134,14 @@ func stopped(ctx context.Context) *verdict {
 // neither uses the screen nor waits.
 func afterStop(step flow.Step) bool {
 	switch a := step.Action.(type) {
-	case *flow.Exec, *flow.Use, *flow.Close:
+	case *flow.Exec, *flow.Request, *flow.Use, *flow.Close:
 		return true
 	case *flow.If:
 		return !a.When.OnProgram()
 	case *flow.Repeat:
 		return a.Until == nil
 	case *flow.Extract:
-		return !slices.ContainsFunc(slices.Collect(maps.Values(*a)), func(from flow.Source) bool { return from.Read != "output" })
+		return !slices.ContainsFunc(slices.Collect(maps.Values(*a)), func(from flow.Source) bool { return !from.OnCommand() && !from.OnResponse() })
 	}
 	return false
 }

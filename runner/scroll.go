@@ -61,7 +61,11 @@ func (s *stepRun) scroll(ctx context.Context, a *flow.Scroll) error {
 	if err != nil || shows {
 		return err
 	}
-	v := failed("the content stopped moving, and %s did not show", a.Until.Summary)
+	return stoppedMoving(a.Until)
+}
+
+func stoppedMoving(t *flow.Target) *verdict {
+	v := failed("the content stopped moving, and %s did not show", t.Summary)
 	v.absent = true
 	return v
 }

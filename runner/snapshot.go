@@ -35,10 +35,13 @@ func (s *stepRun) snapshot(ctx context.Context, a *flow.Snapshot) error {
 	}
 	var last *frame
 	var difference sight.Difference
-	start := time.Now()
+	start, capture := time.Now(), s.frame
+	if s.onPage() {
+		capture = s.pageFrame
+	}
 	err = s.await(ctx, func() error {
 		previous := last
-		if last, err = s.frame(ctx, a); err != nil {
+		if last, err = capture(ctx, a); err != nil {
 			return err
 		}
 		if base != nil {
@@ -138,16 +141,9 @@ func (s *stepRun) frame(ctx context.Context, a *flow.Snapshot) (*frame, error) {
 	masks := []image.Rectangle{
 		image.Rect(box.Min.X, box.Max.Y-corner, box.Min.X+corner, box.Max.Y), {Min: box.Max.Sub(image.Pt(corner, corner)), Max: box.Max},
 	}
-	for i := range a.Mask {
-		f, err := l.find(ctx, &a.Mask[i], seeking{reading: true})
-		if err != nil {
-			return nil, err
-		} else if len(f.Matches) == 0 {
-			return nil, later(failed("its mask %s: %s", a.Mask[i].Summary, f.Trouble()))
-		}
-		for _, m := range f.Matches {
-			masks = append(masks, m.Box.Inset(-2*edge))
-		}
+	asked, err := s.masks(ctx, l, a.Mask, edge)
+	if masks = append(masks, asked...); err != nil {
+		return nil, err
 	}
 	if s.marks = nil; a.In != nil {
 		f, err := l.find(ctx, a.In, seeking{reading: true})
@@ -161,11 +157,32 @@ func (s *stepRun) frame(ctx context.Context, a *flow.Snapshot) (*frame, error) {
 	if v := l.obscures(box); v != nil && (l.hidden != nil || a.In != nil) {
 		return nil, later(v)
 	}
-	f := &frame{pixels: picture.Crop(s.shot, box), sidecar: baseline.Sidecar{Scale: l.Scale, Theme: s.run.result.Machine.Theme}}
+	return newFrame(s.shot, box, masks, baseline.Sidecar{Scale: l.Scale, Theme: s.run.result.Machine.Theme}), nil
+}
+
+// masks returns the boxes of all that some targets match, with a margin. pixel is the width of one at 100%.
+func (s *stepRun) masks(ctx context.Context, v view, targets []flow.Target, pixel int) (boxes []image.Rectangle, err error) {
+	for i := range targets {
+		f, err := v.find(ctx, &targets[i], seeking{reading: true})
+		if err != nil {
+			return nil, err
+		} else if len(f.Matches) == 0 {
+			return nil, later(failed("its mask %s: %s", targets[i].Summary, f.Trouble()))
+		}
+		for _, m := range f.Matches {
+			boxes = append(boxes, m.Box.Inset(-2*pixel))
+		}
+	}
+	s.sought = nil
+	return boxes, nil
+}
+
+func newFrame(shot *image.RGBA, box image.Rectangle, masks []image.Rectangle, sidecar baseline.Sidecar) *frame {
+	f := &frame{pixels: picture.Crop(shot, box), sidecar: sidecar}
 	for _, m := range masks {
 		if m = m.Intersect(f.pixels.Rect); !m.Empty() {
 			f.masks = append(f.masks, m.Sub(f.pixels.Rect.Min))
 		}
 	}
-	return f, nil
+	return f
 }

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"image"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"lookglass/internal/dom"
 	"lookglass/internal/flow"
 	"lookglass/internal/outcome"
 	"lookglass/internal/pause"
@@ -29,10 +31,17 @@ type stepRun struct {
 	deadline time.Time
 
 	// shot and marks become its screenshot.
-	shot  *image.RGBA
-	marks []evidence.Mark
+	shot     *image.RGBA
+	pageShot *dom.Shot // in place of shot, until it must be decoded
+	marks    []evidence.Mark
 	// raised and parked are set once it has brought the program forward, and moved the pointer aside.
 	raised, parked bool
+	// passing is set for a look aside, which leaves the page's news to the step itself.
+	passing bool
+	// sought is the last target that it looked for on a page.
+	sought *flow.Target
+	// dragging is set while a page's button is held, and fellBack once a fallback has been reported.
+	dragging, fellBack bool
 }
 
 func (c *caseRun) steps(ctx context.Context, list []flow.Step, scope *flow.Scope) error {
@@ -48,6 +57,7 @@ func (c *caseRun) steps(ctx context.Context, list []flow.Step, scope *flow.Scope
 func (c *caseRun) step(ctx context.Context, list []flow.Step, scope *flow.Scope) error {
 	step, problems := scope.Bind(list[0])
 	s := &stepRun{caseRun: c, Step: step, scope: scope, rest: list[1:], deadline: time.Now().Add(step.Wait())}
+	s.suspect()
 	start := s.begin(step.Spec.Name)
 	var err error
 	switch {
@@ -60,10 +70,23 @@ func (c *caseRun) step(ctx context.Context, list []flow.Step, scope *flow.Scope)
 		err = skipped("%s", problems[0].Message)
 	case step.Spec.NeedsProgram && len(c.programs) == 0:
 		err = errNoProgram
+	case step.Spec.NeedsPage && !c.onPage(), s.needsPage() && !c.onPage():
+		err = errNotOnPage // after an if, or in a cleanup, the surface is not known before the run
 	default:
+		if c.page != nil {
+			c.page.Patience(step.Wait())
+		}
 		err = s.perform(ctx)
+		err = cmp.Or(s.hear(), err)
 	}
 	return s.end(ctx, start, err)
+}
+
+// needsPage reports whether the step's targets or sources have a key that only a browser has.
+func (s *stepRun) needsPage() bool {
+	_, extract := s.Action.(*flow.Extract)
+	checks, expect := s.Action.(*flow.Checks)
+	return (s.Spec.NeedsProgram || extract || expect && checks.OnProgram()) && flow.PageKey(s.Action) != ""
 }
 
 var errNoProgram = skipped("no program is open")
@@ -101,21 +124,41 @@ func (s *stepRun) end(ctx context.Context, start time.Time, err error) error {
 		s.record.Tried = nil
 	}
 	s.record.MS = time.Since(start).Milliseconds()
-	s.keepScreenshot()
+	if s.keepScreenshot(ctx); s.record.Error != "" && s.onPage() && s.aboutPage() {
+		s.explain(ctx)
+	}
 	s.result.Steps[s.number-1] = s.record
 	s.Emit(outcome.StepEnded{Step: s.record.Masked(s.Vault.Mask)})
 	return err
 }
 
-func (s *stepRun) keepScreenshot() {
-	hasSteps := len(s.result.Steps) > s.number
-	if s.shot == nil && len(s.programs) > 0 && !hasSteps {
-		s.capture()
+// aboutPage reports whether an outline could help to explain the step.
+func (s *stepRun) aboutPage() bool {
+	switch a := s.Action.(type) {
+	case *flow.Request, *flow.Exec:
+		return false
+	case *flow.Checks:
+		return a.OnProgram()
 	}
-	if shot, marks := s.shot, s.marks; shot != nil && !shot.Rect.Empty() {
-		if s.record.Screenshot == "" {
-			s.record.Screenshot = s.fileName("")
+	return true
+}
+
+func (s *stepRun) keepScreenshot(ctx context.Context) {
+	switch hasSteps := len(s.result.Steps) > s.number; {
+	case s.shot != nil || s.pageShot != nil || len(s.programs) == 0 || hasSteps || s.halted:
+	case !s.onPage():
+		s.capture()
+	default:
+		if err := s.capturePage(ctx); err != nil {
+			s.note("there is no screenshot")
 		}
+	}
+	name := cmp.Or(s.record.Screenshot, s.fileName(""))
+	if s.record.Screenshot = ""; s.pageShot != nil {
+		s.record.Screenshot = name
+		s.evidence.Shot(name, s.pageShot, s.marks)
+	} else if shot, marks := s.shot, s.marks; shot != nil && !shot.Rect.Empty() {
+		s.record.Screenshot = name
 		s.record.Area = new(sight.Box(shot.Rect))
 		s.evidence.Picture(s.record.Screenshot, func() image.Image { return evidence.Marked(shot, marks) })
 	}
@@ -131,15 +174,7 @@ func (s *stepRun) note(format string, args ...any) {
 	s.record.Detail = strings.TrimPrefix(s.record.Detail+"; "+fmt.Sprintf(format, args...), "; ")
 }
 
-// quote shows a program's text in a message: masked first, so that cutting it leaves no part of a secret.
-func (r *run) quote(text string) string {
-	const longest = 200
-	runes := []rune(r.Vault.Mask(text))
-	if len(runes) > longest {
-		return fmt.Sprintf("%q and %d more characters", string(runes[:longest]), len(runes)-longest)
-	}
-	return fmt.Sprintf("%q", string(runes))
-}
+func (r *run) quote(text string) string { return r.Vault.Quote(text) }
 
 // span writes a length of time as a case would.
 func span(d time.Duration) string {
@@ -179,6 +214,18 @@ func (s *stepRun) perform(ctx context.Context) error {
 		return s.screenshot(ctx)
 	case *flow.Snapshot:
 		return s.snapshot(ctx, a)
+	case *flow.Goto:
+		return s.goTo(ctx, a)
+	case *flow.Viewport:
+		return s.setViewport(ctx, a.Value)
+	case *flow.Tab:
+		return s.switchTab(ctx, a)
+	case *flow.Dialog:
+		return s.answerDialog(ctx, a)
+	case *flow.Eval:
+		return s.eval(ctx, a)
+	case *flow.Request:
+		return s.request(ctx, a)
 	case *flow.Exec:
 		return s.exec(ctx, a)
 	case *flow.Checks:
@@ -194,6 +241,9 @@ func (s *stepRun) perform(ctx context.Context) error {
 		return s.repeat(ctx, a)
 	case *flow.If:
 		return s.branch(ctx, a)
+	}
+	if s.onPage() {
+		return s.pageInput(ctx)
 	}
 	return s.input(ctx)
 }
@@ -270,8 +320,8 @@ func (s *stepRun) until(ctx context.Context) (finding, error) {
 		return finding{}, skipped("%s", problems[0].Message)
 	}
 	until := fresh.Action.(*flow.Repeat).Until
-	if until.OnCommand() && s.command == nil {
-		return finding{truth: fails, text: "no command has run"}, nil
+	if !s.hasResultsFor(until) {
+		return finding{truth: fails, text: "there is no result to check yet"}, nil
 	}
 	return s.decide(ctx, until)
 }

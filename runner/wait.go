@@ -40,7 +40,9 @@ func (s *stepRun) await(ctx context.Context, try func() error) error {
 	for {
 		err := try()
 		p, ok := errors.AsType[*pending](err)
-		if !ok {
+		if v := changing(err); v != nil {
+			p = later(v)
+		} else if !ok {
 			return err
 		}
 		late := time.Now().After(s.deadline)
@@ -88,7 +90,7 @@ const notFound = "not found"
 // aside returns a step that can look at the screen without changing this one's evidence.
 func (s *stepRun) aside() *stepRun {
 	other := *s
-	other.raised, other.parked = true, true
+	other.raised, other.parked, other.passing = true, true, true
 	return &other
 }
 
@@ -102,7 +104,7 @@ func (s *stepRun) failOn(ctx context.Context) error {
 		if f, err := other.glance(ctx, around.FailOn); err != nil {
 			return err
 		} else if f.truth == holds {
-			s.shot, s.marks, s.record.Tried = other.shot, other.marks, nil
+			s.shot, s.pageShot, s.marks, s.record.Tried, s.sought = other.shot, nil, other.marks, nil, nil
 			return failed("the fail_on of line %d holds: %s", around.Pos.Line, f.text)
 		}
 	}
@@ -111,12 +113,17 @@ func (s *stepRun) failOn(ctx context.Context) error {
 
 // canLookAt reports whether what the checks are about exists yet.
 func (c *caseRun) canLookAt(checks *flow.Checks) bool {
-	return (len(c.programs) > 0 || !checks.OnProgram()) && (c.command != nil || !checks.OnCommand())
+	return (len(c.programs) > 0 || !checks.OnProgram()) && (c.onPage() || flow.PageKey(checks) == "") && c.hasResultsFor(checks)
+}
+
+// hasResultsFor reports whether the command and the response that the checks read have come.
+func (c *caseRun) hasResultsFor(checks *flow.Checks) bool {
+	return (c.command != nil || !checks.OnCommand()) && (c.response != nil || !checks.OnResponse())
 }
 
 // handle runs the first handler whose condition holds, and gives the step its time back.
 func (s *stepRun) handle(ctx context.Context) (bool, error) {
-	if s.phase == outcome.Handler || s.halted {
+	if s.phase == outcome.Handler || s.halted || s.dragging {
 		return false, nil
 	}
 	for i, h := range s.job.Handlers {
@@ -134,7 +141,9 @@ func (s *stepRun) handle(ctx context.Context) (bool, error) {
 		// An empty step stands between the handler's steps and the case's, which know nothing of them.
 		handler.Step, handler.rest = flow.Step{Pos: h.Pos, Summary: "handler " + h.Summary}, []flow.Step{{}}
 		err := handler.runHandler(ctx, h, s.handled[i])
-		s.deadline, s.raised, s.parked = time.Now().Add(s.Wait()), false, false
+		if s.deadline, s.raised, s.parked = time.Now().Add(s.Wait()), false, false; s.page != nil {
+			s.page.Patience(s.Wait())
+		}
 		return true, err
 	}
 	return false, nil
@@ -146,10 +155,10 @@ func (s *stepRun) runHandler(ctx context.Context, h flow.Handler, turn int) erro
 	defer func() { s.phase, s.depth = phase, s.depth-1 }()
 	start := s.begin("handler")
 	s.record.Detail = fmt.Sprintf("turn %d of at most %d", turn, h.Limit())
-	before, command := slices.Clone(s.programs), s.command
+	before, command, response := slices.Clone(s.programs), s.command, s.response
 	err := s.inside(ctx, h.Steps, s.root)
-	// The step that was held up goes on with its own program and command, whatever the handler turned to.
-	if s.command = command; err == nil && len(before) > 0 {
+	// The step that was held up goes on with its own program, command and response, whatever the handler turned to.
+	if s.command, s.response = command, response; err == nil && len(before) > 0 {
 		held := before[len(before)-1]
 		if i := slices.Index(s.programs, held); i < 0 {
 			err = blocked("it closed the program that the case was working with")

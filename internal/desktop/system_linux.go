@@ -39,14 +39,24 @@ type system struct {
 	onHotKey func()
 }
 
-func openSystem() (*system, error) {
+var silence = sync.OnceFunc(func() { xgb.Logger = log.New(io.Discard, "", 0) })
+
+func connect() (*xgb.Conn, error) {
 	if os.Getenv("DISPLAY") == "" {
 		return nil, errors.New("there is no display: DISPLAY is not set; start an X server such as Xvfb")
 	}
-	xgb.Logger = log.New(io.Discard, "", 0)
+	silence()
 	conn, err := xgb.NewConn()
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the display %s: %w", os.Getenv("DISPLAY"), err)
+	}
+	return conn, nil
+}
+
+func openSystem() (*system, error) {
+	conn, err := connect()
+	if err != nil {
+		return nil, err
 	}
 	s := &system{
 		conn: conn, setup: xproto.Setup(conn), closed: make(chan struct{}), pongs: make(chan uint32, 16),

@@ -27,6 +27,7 @@ var (
 	sendInput                     = user32.NewProc("SendInput")
 	sendMessageTimeout            = user32.NewProc("SendMessageTimeoutW")
 	setProcessDpiAwarenessContext = user32.NewProc("SetProcessDpiAwarenessContext")
+	updateLayeredWindow           = user32.NewProc("UpdateLayeredWindow")
 	windowFromPoint               = user32.NewProc("WindowFromPoint") // lxn/win's passes the point as 32-bit code does
 	vkKeyScanEx                   = user32.NewProc("VkKeyScanExW")
 
@@ -36,6 +37,7 @@ var (
 	getEnhMetaFileBits = gdi32.NewProc("GetEnhMetaFileBits")
 	setEnhMetaFileBits = gdi32.NewProc("SetEnhMetaFileBits")
 
+	dwmFlush                   = windows.NewLazySystemDLL("dwmapi.dll").NewProc("DwmFlush")
 	getDpiForMonitor           = windows.NewLazySystemDLL("shcore.dll").NewProc("GetDpiForMonitor")
 	wtsQuerySessionInformation = windows.NewLazySystemDLL("wtsapi32.dll").NewProc("WTSQuerySessionInformationW")
 )

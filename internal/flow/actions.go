@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"regexp"
 
 	"lookglass/internal/shape"
 )
@@ -64,7 +63,7 @@ func (a *Attach) verify() error {
 
 // Switch makes a named program current.
 type Switch struct {
-	Name string `key:"name,required,short" doc:"the name given with as"`
+	Name string `key:"name,required,short" doc:"the name given with as, or browser"`
 }
 
 // Close closes a program.
@@ -106,7 +105,7 @@ type Press struct{ Keys }
 // Entry is text to enter, and the way to.
 type Entry struct {
 	Value Text   `key:"value,required" doc:"the text"`
-	By    string `key:"by" enum:"paste|keys" doc:"through the clipboard, which is then restored, or as key events; paste when absent"`
+	By    string `key:"by" enum:"paste|keys" doc:"all at once, which on the desktop borrows the clipboard, or as key events; paste when absent"`
 }
 
 // ByKeys reports whether the text goes in as key events.
@@ -149,7 +148,7 @@ func (*Select) Example(given string) string { return "{image: LIST, value: " + g
 
 // Scroll turns the wheel.
 type Scroll struct {
-	In        *Target `key:"in" doc:"where the pointer rests; the middle of the foremost window when absent"`
+	In        *Target `key:"in" doc:"where the pointer rests; the middle of the foremost window or the page when absent"`
 	Direction string  `key:"direction,short" enum:"down|up|left|right" doc:"down when absent"`
 	By        *Count  `key:"by" doc:"how far, in pixels; a notch of the wheel counts as 50"`
 	Until     *Target `key:"until" doc:"go on until this shows; fails when the content stops moving"`
@@ -163,7 +162,8 @@ type Screenshot struct {
 // Snapshot compares what shows with a baseline.
 type Snapshot struct {
 	Name     BaselineName `key:"name,required,short" doc:"the baseline's name"`
-	In       *Target      `key:"in" doc:"what to compare; the foremost window below its title bar when absent"`
+	In       *Target      `key:"in" doc:"what to compare; the foremost window below its title bar, or the viewport, when absent"`
+	FullPage bool         `key:"full_page" only:"browser" doc:"compare the whole page, not the viewport"`
 	Mask     []Target     `key:"mask" doc:"parts to leave out"`
 	Tolerant bool         `key:"tolerant" doc:"ignore differences in anti-aliasing; otherwise no pixel may differ"`
 }
@@ -251,73 +251,6 @@ func (i *If) Validate(d *shape.Decoder, n *shape.Node, name string) {
 	if len(i.Then)+len(i.Else) == 0 {
 		d.Report(n.Line, name+" has no steps", "add then, else or both")
 	}
-}
-
-// Extract maps variables to where their values are read.
-type Extract map[string]Source
-
-// DecodeNode implements shape.Custom.
-func (e *Extract) DecodeNode(d *shape.Decoder, n *shape.Node, name string) {
-	d.Decode(n, (*map[string]Source)(e), name)
-	if n.Kind == shape.Mapping && len(n.Pairs) == 0 {
-		d.Report(n.Line, name+" names no variable", "write {NAME: {read: title}}")
-	}
-	for _, p := range n.Pairs {
-		checkName(d, p.Line, p.Key)
-	}
-}
-
-// Schema implements shape.Custom.
-func (*Extract) Schema(g *shape.Generator) *shape.Schema {
-	return g.Of(shape.Field{Type: reflect.TypeFor[map[string]Source]()})
-}
-
-// Source is where an extracted value comes from.
-type Source struct {
-	Read    string   `key:"read" enum:"title|clipboard|output|text|value|count" doc:"what to read; text, value and count go with in, and by sight a value is its text"`
-	In      *Target  `key:"in" doc:"the target to read; its text when read is absent"`
-	Matches *Pattern `key:"matches" doc:"keep what this RE2 pattern's first group, or else the whole of it, matches"`
-	Secret  *bool    `key:"secret" doc:"keep the value out of everything written; taken from the name when absent"`
-}
-
-// Example implements shape.Exemplar.
-func (*Source) Example(given string) string { return "{read: " + given + "}" }
-
-// Validate implements shape.Validator.
-func (s *Source) Validate(d *shape.Decoder, n *shape.Node, name string) {
-	if s.Read == "" && s.In != nil {
-		s.Read = "text"
-	}
-	switch ofTarget := s.Read == "text" || s.Read == "value" || s.Read == "count"; {
-	case s.Read == "":
-		d.Report(n.Line, name+" has nothing to read", "add read or in")
-	case ofTarget && s.In == nil:
-		d.Report(n.Line, fmt.Sprintf("read: %s needs a target", s.Read), "add in: TARGET")
-	case !ofTarget && s.In != nil:
-		d.Report(n.Line, fmt.Sprintf("read: %s is not read in a target", s.Read), "remove in")
-	}
-}
-
-var secretName = regexp.MustCompile(`(?i)token|password|secret|key|session|cookie`)
-
-// IsSecret reports whether the value of the variable with this name is to be masked.
-func (s Source) IsSecret(name string) bool {
-	if s.Secret != nil {
-		return *s.Secret
-	}
-	return secretName.MatchString(name)
-}
-
-// Pick returns the part of text that the source keeps.
-func (s Source) Pick(text string) (string, bool) {
-	if s.Matches == nil {
-		return text, true
-	}
-	groups := s.Matches.Value.FindStringSubmatch(text)
-	if groups == nil {
-		return "", false
-	}
-	return groups[min(1, len(groups)-1)], true
 }
 
 func count(conditions ...bool) int {

@@ -27,6 +27,13 @@ func (s *Scope) BindWhen(h Handler) (*Checks, shape.Problems) {
 	return &h.When, b.problems
 }
 
+// BindNetwork is Bind for the settings, which may name secrets.
+func (s *Scope) BindNetwork(n Network) (Network, shape.Problems) {
+	b := binder{scope: s}
+	b.bind(reflect.ValueOf(&n).Elem())
+	return n, b.problems
+}
+
 type binder struct {
 	scope    *Scope
 	at       shape.Pos
@@ -56,6 +63,9 @@ func (b *binder) bind(v reflect.Value) {
 			v.Set(items)
 		}
 	case reflect.Map:
+		if v.IsNil() {
+			return
+		}
 		items := reflect.MakeMap(v.Type())
 		for key, item := range v.Seq2() {
 			items.SetMapIndex(key, b.copyOf(item))

@@ -31,7 +31,7 @@ type Case struct {
 	Handlers   []Handler         `key:"handlers" doc:"what to do about known pop-ups when a step is held up"`
 	Timeout    time.Duration     `key:"timeout" doc:"a limit for the whole case"`
 	Tags       []string          `key:"tags" doc:"words to pick cases by"`
-	Profile    string            `key:"profile" doc:"a named browser profile; desktop steps ignore it"`
+	Profile    string            `key:"profile" doc:"a named browser profile, which stays signed in between runs; a fresh one when absent"`
 	Draft      bool              `key:"draft" doc:"not run until a person removes this mark"`
 	Sensitive  bool              `key:"sensitive" doc:"its content may be shown to a local model only"`
 	Repeatable bool              `key:"repeatable" doc:"safe to run again after an interruption"`
@@ -91,25 +91,12 @@ func (h Handler) Limit() int {
 // Schema returns the JSON Schema of a case file.
 func Schema() *shape.Schema { return shape.SchemaOf[Case]("Lookglass case") }
 
-// misplaced explains the parts of the format that this version has no driver for.
-var misplaced = func() map[string]string {
-	m := map[string]string{}
-	for why, words := range map[string]string{
-		"needs a browser, and this version drives desktop programs only": "goto viewport tab upload download dialog eval " +
-			"role placeholder test_id css xpath frame url attr enabled",
-		"belongs to HTTP steps, and this version drives desktop programs only": "request status header cookie body json duration",
-	} {
-		for word := range strings.FieldsSeq(words) {
-			m[word] = why
-		}
-	}
-	return m
-}()
+var profileForm = regexp.MustCompile(`^[\pL\pN_-]{1,60}$`)
 
 // Parse reads a case from its text. The case is nil if nothing could be made out; otherwise it is
 // filled as far as it is sound, so that later checks can add their findings.
 func Parse(file, text string) (*Case, shape.Problems) {
-	d := &shape.Decoder{File: file, Misplaced: misplaced}
+	d := &shape.Decoder{File: file}
 	root := d.Parse(text)
 	if root == nil || !d.Versioned(root, "case", Version) {
 		return nil, d.Problems
@@ -121,6 +108,9 @@ func Parse(file, text string) (*Case, shape.Problems) {
 	}
 	if name := root.Get("name"); name != nil && name.Kind == shape.Scalar && strings.TrimSpace(name.Text) == "" {
 		d.Report(name.Line, "the name is empty", "say in a few words what the case shows")
+	}
+	if c.Profile != "" && !profileForm.MatchString(c.Profile) {
+		d.Report(root.Get("profile").Line, fmt.Sprintf("%q cannot be the name of a profile", c.Profile), "use up to 60 letters, digits, _ and -")
 	}
 	if vars := root.Get("vars"); vars != nil {
 		for _, p := range vars.Pairs {

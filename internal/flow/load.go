@@ -29,8 +29,8 @@ type Plan struct {
 	Rows []Vars
 	// Used holds the cases that it uses, by absolute path.
 	Used map[string]*Case
-	// Desktop is set if a step needs the screen or the clipboard.
-	Desktop bool
+	// Desktop is set if a step needs the screen or the clipboard, Browser if one opens a page, and Requests if one is a request.
+	Desktop, Browser, Requests bool
 }
 
 // Context is what a case is checked against.

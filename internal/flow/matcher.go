@@ -104,8 +104,8 @@ func (m *Matcher) always() bool {
 		(m.Matches == nil || m.Matches.bound && matchesAnything(m.Matches.Value))
 }
 
-// never reports whether no value matches.
-func (m *Matcher) never() bool { return m.Exists != nil && !*m.Exists }
+// WantsNone reports whether it asks that there be no value. Any other matcher needs one.
+func (m *Matcher) WantsNone() bool { return m.Exists != nil && !*m.Exists }
 
 // matchesAnything knows that a pattern which accepts the empty text finds it in every text, unless
 // it is tied to both ends.

@@ -141,25 +141,31 @@ func checkName(d *shape.Decoder, line int, name string) {
 }
 
 // expand fills in a template's variables. known is false if one is not known yet.
-func (s *Scope) expand(t *template, escape func(string) string) (text string, known bool, errs []error) {
+func (s *Scope) expand(t *template, escape func(before, value string) (string, error)) (text string, known bool, errs []error) {
 	known = true
-	text = reference.ReplaceAllStringFunc(t.Raw, func(match string) string {
+	end := 0
+	for _, at := range reference.FindAllStringIndex(t.Raw, -1) {
+		match := t.Raw[at[0]:at[1]]
+		text, end = text+t.Raw[end:at[0]], at[1]
 		switch match {
 		case "{{{{":
-			return "{{"
+			text += "{{"
+			continue
 		case "{{":
 			errs = append(errs, errors.New("{{ is not closed; close it with }}, or write {{{{ for two plain braces"))
-			return ""
+			continue
 		}
 		braces := len(match) - len(strings.TrimLeft(match, "{")) // in "{{{x}}}" the first is plain
+		text += match[:braces-2]
 		value, err := s.lookup(strings.TrimSpace(match[braces:len(match)-2]), t.Pos)
-		if err != nil {
+		if known = known && value != unknown && err == nil; known {
+			value, err = escape(text, value)
+		}
+		if text += value; err != nil {
 			errs = append(errs, err)
 		}
-		known = known && value != unknown
-		return match[:braces-2] + escape(value)
-	})
-	return text, known && errs == nil, errs
+	}
+	return text + t.Raw[end:], known && errs == nil, errs
 }
 
 // mentioned lists the variables that a case's text refers to.

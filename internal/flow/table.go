@@ -13,8 +13,8 @@ type Action any
 // Spec is one row of the action table.
 type Spec struct {
 	Name, Doc string
-	// NeedsProgram is set for an action on the current program.
-	NeedsProgram bool
+	// NeedsProgram is set for an action on the current program or page, and NeedsPage for one on a page alone.
+	NeedsProgram, NeedsPage bool
 	// Seeks is set for an action that waits for a target, and so may be optional.
 	Seeks bool
 
@@ -26,6 +26,7 @@ type trait int
 
 const (
 	onProgram trait = 1 << iota
+	onPage
 	seeks
 	nests
 )
@@ -33,7 +34,7 @@ const (
 func action[T any](name string, traits trait, doc string) *Spec {
 	return &Spec{
 		Name: name, Doc: doc, args: reflect.TypeFor[T](),
-		NeedsProgram: traits&onProgram != 0, Seeks: traits&seeks != 0, nests: traits&nests != 0,
+		NeedsProgram: traits&(onProgram|onPage) != 0, NeedsPage: traits&onPage != 0, Seeks: traits&seeks != 0, nests: traits&nests != 0,
 	}
 }
 
@@ -41,8 +42,8 @@ func action[T any](name string, traits trait, doc string) *Spec {
 var Actions = []*Spec{
 	action[Launch]("launch", 0, "Start a program, wait for its window and make it current. At the end it is asked to close, then killed."),
 	action[Attach]("attach", seeks, "Wait for exactly one window that is open already, and make it current."),
-	action[Switch]("switch", 0, "Make a named program current again."),
-	action[Close]("close", 0, "Close a program, and go back to the one before it."),
+	action[Switch]("switch", 0, "Make a named program, or the browser, current again."),
+	action[Close]("close", 0, "Close a program, and go back to the one before it. In the browser, close the current tab."),
 	action[Click]("click", onProgram|seeks, "Click a target."),
 	action[DoubleClick]("double_click", onProgram|seeks, "Double-click a target."),
 	action[RightClick]("right_click", onProgram|seeks, "Click a target with the right button."),
@@ -55,8 +56,16 @@ var Actions = []*Spec{
 	action[Check]("check", onProgram|seeks, "Tick a check box, choose a radio button or turn on a switch, unless it is so already."),
 	action[Uncheck]("uncheck", onProgram|seeks, "Clear a check box or turn off a switch, unless it is so already."),
 	action[Scroll]("scroll", onProgram|seeks, "Turn the mouse wheel, once or until a target shows."),
-	action[Screenshot]("screenshot", onProgram, "Save a named picture of the program with the evidence."),
-	action[Snapshot]("snapshot", onProgram, "Check that a window, or a part of it, looks as its baseline does."),
+	action[Screenshot]("screenshot", onProgram, "Save a named picture of the program or page with the evidence."),
+	action[Snapshot]("snapshot", onProgram, "Check that a window or page, or a part of it, looks as its baseline does."),
+	action[Goto]("goto", 0, "Open an address in the browser, and make the browser current."),
+	action[Viewport]("viewport", 0, "Set the size of the page, as in 1280x800. It may come before the first goto."),
+	action[Tab]("tab", onPage|seeks, "Wait for exactly one tab or pop-up, and make it current."),
+	action[Upload]("upload", onPage|seeks, "Give files to a file field, or to the chooser that a click on the target opens."),
+	action[Download]("download", onPage|seeks, "Click a target, and save the file that comes."),
+	action[Dialog]("dialog", 0, "Set the answer to the page's next alert, confirm or prompt. It comes before the step that opens it."),
+	action[Eval]("eval", onPage, "Run a script in the page."),
+	action[Request]("request", 0, "Send an HTTP request. Any status is a response; check it with expect."),
 	action[Exec]("exec", 0, "Run a command with no shell. A non-zero exit fails it, unless the next step checks exit_code."),
 	action[Checks]("expect", 0, "Wait until all the checks hold."),
 	action[Extract]("extract", 0, "Read values into variables."),

@@ -16,7 +16,15 @@ type Target struct {
 	Label  *Matcher `key:"label" doc:"the field or box that this label belongs to"`
 	Row    *Target  `key:"row" doc:"with column: something in the row of a table's cell"`
 	Column *Target  `key:"column" doc:"with row: the heading of the cell's column"`
-	Region *Region  `key:"region" doc:"[x, y, width, height] in the foremost window, or {from, to}: the box around two targets"`
+	Region *Region  `key:"region" doc:"[x, y, width, height] in the foremost window or the viewport, or {from, to}: the box around two targets"`
+
+	Role        *Role     `key:"role" only:"browser" doc:"an ARIA role, such as button, link, textbox or heading"`
+	Name        *Matcher  `key:"name" only:"browser" doc:"with role: the accessible name, compared as text is"`
+	Placeholder *Matcher  `key:"placeholder" only:"browser" doc:"the field with this placeholder"`
+	TestID      *Text     `key:"test_id" only:"browser" doc:"the value of data-testid, data-test-id, data-test, data-cy or data-qa"`
+	CSS         *Selector `key:"css" only:"browser" doc:"a CSS selector"`
+	XPath       *XPath    `key:"xpath" only:"browser" doc:"an XPath 1.0 expression"`
+	Frame       *Target   `key:"frame" only:"browser" doc:"look inside this frame"`
 
 	Nth     *Count  `key:"nth" doc:"which of several matches, from 1, in reading order"`
 	Within  *Target `key:"within" doc:"only inside this target"`
@@ -46,17 +54,20 @@ func (*Target) Example(given string) string {
 func (t *Target) Validate(d *shape.Decoder, n *shape.Node, name string) {
 	t.Summary = n.String()
 	narrowed := count(t.Nth != nil, t.Within != nil, t.Near != nil, t.RightOf != nil, t.LeftOf != nil, t.Above != nil, t.Below != nil)
-	switch kinds := count(t.Image != nil, t.Text != nil, t.Label != nil, t.Row != nil, t.Region != nil); {
+	selectors := count(t.Role != nil, t.TestID != nil, t.CSS != nil, t.XPath != nil) // text narrows these
+	switch kinds := selectors + count(t.Image != nil, t.Text != nil && selectors == 0, t.Label != nil, t.Placeholder != nil, t.Row != nil, t.Region != nil); {
+	case t.Name != nil && t.Role == nil:
+		d.Report(n.Line, "name goes with a role", "add one, as in role: button; or use text or label")
 	case (t.Row == nil) != (t.Column == nil):
 		d.Report(n.Line, "a cell needs both a row and a column", "write {row: TARGET, column: TARGET}")
-	case kinds == 0 && len(t.Or) > 0 && narrowed == 0 && t.Offset == nil:
+	case kinds == 0 && len(t.Or) > 0 && narrowed == 0 && t.Offset == nil && t.Frame == nil:
 		first := t.Or[0] // {or: [A, B]} is A, with B to fall back on
 		first.Or = append(first.Or, t.Or[1:]...)
 		*t = first
 	case kinds == 0:
-		d.Report(n.Line, name+" does not say what to find", "add image, text, label, row with column, or region")
+		d.Report(n.Line, name+" does not say what to find", "add image, text, label, row with column, or region; in a browser also role, placeholder, test_id, css or xpath")
 	case kinds > 1:
-		d.Report(n.Line, name+" names more than one thing to find", "keep one of image, text, label, row and region, and put the others under or")
+		d.Report(n.Line, name+" names more than one thing to find", "keep one, and put the others under or")
 	case t.ByText && t.Image == nil:
 		d.Report(n.Line, "by_text is for an image", "remove it")
 	case t.Row != nil && narrowed > 0:
@@ -70,7 +81,7 @@ func (t *Target) verify() error {
 	if t.Nth != nil && t.Nth.bound && t.Nth.Value == 0 {
 		return errors.New("nth counts from 1")
 	}
-	for _, m := range []*Matcher{t.Text, t.Label} {
+	for _, m := range []*Matcher{t.Text, t.Label, t.Placeholder} {
 		if m != nil && m.Eq != nil && m.Eq.bound && strings.TrimSpace(m.Eq.Value) == "" {
 			return errors.New("the text to find is empty")
 		}

@@ -35,13 +35,19 @@ func (*template) Schema(*shape.Generator) *shape.Schema { return shape.AnyScalar
 
 func (t *template) source() *template { return t }
 
-func (*template) escape(value string) string { return value }
+func (*template) escape(_, value string) (string, error) { return value, nil }
+
+// whole reports whether the text is one variable and nothing else.
+func (t *template) whole() bool {
+	at := reference.FindStringSubmatchIndex(t.Raw)
+	return at != nil && at[0] == 0 && at[1] == len(t.Raw) && at[2] >= 0
+}
 
 // templated is a value that is read from text once its variables are known.
 type templated interface {
 	source() *template
-	// escape makes a variable's value stand for itself in this kind of text.
-	escape(value string) string
+	// escape makes a variable's value stand for itself in this kind of text, after what comes before it.
+	escape(before, value string) (string, error)
 	set(text string, s *Scope) error
 }
 
@@ -62,7 +68,7 @@ type Pattern struct {
 	Value *regexp.Regexp
 }
 
-func (*Pattern) escape(value string) string { return regexp.QuoteMeta(value) }
+func (*Pattern) escape(_, value string) (string, error) { return regexp.QuoteMeta(value), nil }
 
 func (p *Pattern) set(text string, _ *Scope) (err error) {
 	if p.Value, err = regexp.Compile(text); err != nil {

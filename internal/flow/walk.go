@@ -30,7 +30,33 @@ type walker struct {
 // state is what earlier steps may have left behind.
 type state struct {
 	programs []string // open ones by name, "" for unnamed
-	command  bool
+	// current is the kinds that the current one may be of; after an if it can be both.
+	current           surface
+	command, response bool
+}
+
+type surface int
+
+const (
+	desktopSurface surface = 1 << iota
+	pageSurface
+	anySurface = desktopSurface | pageSurface
+)
+
+func surfaceOf(programs ...string) (all surface) {
+	for _, name := range programs {
+		if name == Browser {
+			all |= pageSurface
+		} else {
+			all |= desktopSurface
+		}
+	}
+	return all
+}
+
+// assumeAnything spares the steps after one whose effect is not known.
+func (w *walker) assumeAnything() {
+	w.state = state{append(slices.Clone(w.programs), ""), anySurface, true, true}
 }
 
 func (w *walker) report(at shape.Pos, message, hint string) {
@@ -59,14 +85,14 @@ func (w *walker) walkCase(row Vars, suffix string) {
 	w.walk(w.plan.Steps, s)
 	// Handlers and cleanup may come at any point, so any program may be open.
 	for _, h := range w.plan.Handlers {
-		w.programs = slices.Clone(w.ever)
+		w.programs, w.current = slices.Clone(w.ever), surfaceOf(w.ever...)
 		w.at = h.Pos
 		when, problems := s.BindWhen(h)
 		w.add(problems)
 		w.checks(when)
 		w.walk(h.Steps, s)
 	}
-	w.programs = slices.Clone(w.ever)
+	w.programs, w.current = slices.Clone(w.ever), surfaceOf(w.ever...)
 	w.walk(w.plan.Cleanup, s)
 }
 
@@ -85,8 +111,7 @@ func (w *walker) walk(steps []Step, s *Scope) {
 			return
 		}
 		if step.Spec == nil {
-			// It may have been meant to start a program or a command: spare the steps after it.
-			w.programs, w.command = append(w.programs, ""), true
+			w.assumeAnything()
 			continue
 		}
 		w.at = step.Pos
@@ -97,7 +122,10 @@ func (w *walker) walk(steps []Step, s *Scope) {
 }
 
 func (w *walker) step(step Step, s *Scope) {
-	if step.Spec.NeedsProgram {
+	if step.Spec.NeedsPage {
+		w.needPage(step.Spec.Name)
+	} else if step.Spec.NeedsProgram {
+		w.needPage(PageKey(step.Action))
 		w.needProgram(step.Spec.Name)
 	}
 	switch a := step.Action.(type) {
@@ -107,12 +135,26 @@ func (w *walker) step(step Step, s *Scope) {
 		w.open(a.As)
 	case *Switch:
 		if i := w.program(a.Name); i >= 0 {
-			w.programs = append(slices.Delete(slices.Clone(w.programs), i, i+1), a.Name)
+			w.turnTo(a.Name)
 		}
 	case *Close:
-		if i := w.program(a.Name); i >= 0 {
+		if i := w.program(a.Name); i >= 0 && w.programs[i] != Browser { // the browser stays, with its other tabs
 			w.programs = slices.Delete(slices.Clone(w.programs), i, i+1)
+			w.current = surfaceOf(w.programs[max(0, len(w.programs)-1):]...)
 		}
+	case *Goto:
+		w.turnTo(Browser)
+		w.ever, w.plan.Browser = append(w.ever, Browser), true
+	case *Viewport, *Dialog:
+		if w.current == desktopSurface {
+			w.needPage(step.Spec.Name)
+		}
+	case *Eval:
+		if a.Into != "" {
+			s.Set(a.Into, unknown)
+		}
+	case *Request:
+		w.response, w.plan.Requests = true, true
 	case *Exec:
 		w.command = true
 	case *Checks:
@@ -139,8 +181,34 @@ func (w *walker) step(step Step, s *Scope) {
 
 func (w *walker) needProgram(what string) {
 	if len(w.programs) == 0 {
-		w.report(w.at, what+" needs a program, and none is open here", "put a launch or an attach before it")
-		w.programs = []string{""} // say so once
+		w.report(w.at, what+" needs a program, and none is open here", "put a launch, an attach or a goto before it")
+		w.programs, w.current = []string{""}, anySurface // say so once
+	}
+}
+
+// needPage reports a key that only a browser has, if there is one and the browser is not current.
+func (w *walker) needPage(key string) {
+	switch {
+	case key == "" || w.current&pageSurface != 0:
+	case len(w.programs) == 0:
+		w.report(w.at, key+" needs a page, and none is open here", "put a goto before it")
+		w.programs, w.current = []string{Browser}, pageSurface // say so once
+	case slices.Contains(w.programs, Browser):
+		w.report(w.at, key+" needs the browser, and a desktop program is current here", "put switch: browser before it")
+	default:
+		w.report(w.at, key+" needs the browser, and a desktop program is current here", "a desktop program is worked by sight: by image, text, label, row or region")
+	}
+}
+
+// turnTo makes a named program the current one.
+func (w *walker) turnTo(name string) {
+	w.programs = append(slices.DeleteFunc(slices.Clone(w.programs), func(p string) bool { return p == name }), name)
+	w.current = surfaceOf(name)
+}
+
+func (w *walker) needResponse() {
+	if !w.response {
+		w.report(w.at, "there is no response to read", "put a request before it")
 	}
 }
 
@@ -151,13 +219,13 @@ func (w *walker) needCommand() {
 }
 
 func (w *walker) open(name string) {
-	if name == "browser" {
+	if name == Browser {
 		w.report(w.at, `the name "browser" is kept for the browser`, "choose another")
 	} else if name != "" && slices.Contains(w.programs, name) {
 		w.report(w.at, fmt.Sprintf("a program named %q is open already", name), "close it first, or choose another name")
 	}
 	w.programs, w.ever = append(slices.Clone(w.programs), name), append(w.ever, name)
-	w.plan.Desktop = true
+	w.current, w.plan.Desktop = desktopSurface, true
 }
 
 // program returns the index of the named program, or of the current one for "".
@@ -169,7 +237,9 @@ func (w *walker) program(name string) int {
 	i := slices.Index(w.programs, name)
 	if i < 0 {
 		hint := suggest.Hint(name, slices.DeleteFunc(slices.Clone(w.programs), func(p string) bool { return p == "" }))
-		if hint == "" {
+		if name == Browser {
+			hint = "put a goto before it"
+		} else if hint == "" {
 			hint = "name one with as in its launch or attach"
 		}
 		w.report(w.at, fmt.Sprintf("no open program is named %q", name), hint)
@@ -179,24 +249,30 @@ func (w *walker) program(name string) int {
 
 func (w *walker) checks(c *Checks) {
 	if c.OnProgram() {
+		w.needPage(PageKey(c))
 		w.needProgram("this check")
+	}
+	if c.OnResponse() {
+		w.needResponse()
 	}
 	if c.OnCommand() {
 		w.needCommand()
 	}
-	w.plan.Desktop = w.plan.Desktop || c.Has(func(c *Checks) bool { return c.Clipboard != nil })
+	w.plan.Desktop = w.plan.Desktop || w.current != pageSurface && c.Has(func(c *Checks) bool { return c.Clipboard != nil })
 }
 
 func (w *walker) extract(e Extract, s *Scope) {
 	for _, name := range slices.Sorted(maps.Keys(e)) {
-		switch e[name].Read {
-		case "":
-		case "output":
+		switch from := e[name]; {
+		case from.OnCommand():
 			w.needCommand()
-		case "clipboard":
-			w.plan.Desktop = true
-		default:
+		case from.OnResponse():
+			w.needResponse()
+		case from.OnProgram():
+			w.needPage(PageKey(from))
 			w.needProgram("extract")
+		case from.Read == "clipboard" && w.current != pageSurface:
+			w.plan.Desktop = true
 		}
 		s.Set(name, unknown)
 	}
@@ -222,7 +298,7 @@ func (w *walker) repeat(r *Repeat, s *Scope) {
 	}
 	w.state, w.steps, w.at = exit, steps, at
 	if r.Until != nil {
-		w.checks(r.Until) // it may be about a command that the loop runs
+		w.checks(r.Until) // it may be about a command or a request of the loop
 	}
 }
 
@@ -233,7 +309,7 @@ func (w *walker) branch(b *If, s *Scope) {
 	then := w.state
 	w.state = entry
 	w.walk(b.Else, s)
-	w.command = w.command || then.command
+	w.command, w.response, w.current = w.command || then.command, w.response || then.response, w.current|then.current
 	for _, name := range then.programs {
 		if !slices.Contains(w.programs, name) {
 			w.programs = append(slices.Clone(w.programs), name)
@@ -265,7 +341,7 @@ func (w *walker) use(u *Use, s *Scope) {
 			return
 		}
 	}
-	w.programs, w.command = append(w.programs, ""), true // what it would have left behind is not known
+	w.assumeAnything()
 }
 
 func (w *walker) used(path string) *Case {

@@ -67,6 +67,8 @@ type Case struct {
 	Reason string `json:"reason"`
 	MS     int64  `json:"ms"`
 	Steps  []Step `json:"steps"`
+	// Files is the evidence of the whole case: its traffic and console errors.
+	Files []string `json:"files,omitempty"`
 }
 
 // Phase tells why a step that is not among the case's own steps ran.
@@ -94,7 +96,7 @@ type Step struct {
 	Layer  string          `json:"layer,omitempty"`
 	Score  float64         `json:"score,omitempty"`
 	FindMS float64         `json:"find_ms,omitempty"`
-	Box    *sight.Box      `json:"box,omitempty"` // on the desktop
+	Box    *sight.Box      `json:"box,omitempty"` // on the desktop, or on a page's screenshot
 	Tried  []sight.Attempt `json:"tried,omitempty"`
 
 	Screenshot string `json:"screenshot,omitempty"`
@@ -102,6 +104,8 @@ type Step struct {
 	Area *sight.Box `json:"area,omitempty"`
 	// Files is further evidence, such as a snapshot's difference.
 	Files []string `json:"files,omitempty"`
+	// ConsoleErrors counts what a page wrote to its console as errors during the step.
+	ConsoleErrors int `json:"console_errors,omitempty"`
 	// Detail is what else there is to know: a fallback that was used, a value that was read.
 	Detail string `json:"detail,omitempty"`
 	Output string `json:"output,omitempty"`

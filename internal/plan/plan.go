@@ -16,6 +16,18 @@ type Job struct {
 	*flow.Plan
 	Inputs    flow.Inputs
 	Baselines *baseline.Store
+	Settings  Settings
+}
+
+// Settings is how a workspace's cases reach pages and services.
+type Settings struct {
+	// Use names a browser; "" for the installed one. Args are added to its command line.
+	Use  string
+	Args []string
+	// Profiles is the folder of the named profiles.
+	Profiles string
+	Cursor   bool
+	Network  flow.Network
 }
 
 // Run is some jobs and how to run them.
@@ -30,6 +42,8 @@ type Run struct {
 	LockWait time.Duration
 	// UpdateBaselines makes each snapshot's picture its baseline.
 	UpdateBaselines bool
+	// Headless runs the browser without a window.
+	Headless bool
 	// Emit is given the events in order, on the runner's goroutine.
 	Emit func(outcome.Event)
 }

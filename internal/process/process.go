@@ -44,6 +44,9 @@ type Process struct {
 	cut     bool
 }
 
+// Find returns the path of a program that Start would start.
+func Find(program string) (string, error) { return find(program) }
+
 // Start starts a program, with no shell.
 func Start(spec Spec) (*Process, error) {
 	path, err := find(spec.Program)

@@ -2,13 +2,7 @@
 package secret
 
 import (
-	"cmp"
-	"encoding/base64"
-	"encoding/hex"
-	"encoding/json"
 	"fmt"
-	"html"
-	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
@@ -28,15 +22,15 @@ const Mask = "••••"
 type Vault struct {
 	getenv func(string) (string, bool)
 
-	mu       sync.Mutex
-	values   map[string]string
-	forms    []string
-	replacer *strings.Replacer
+	mu     sync.Mutex
+	values map[string]string
+	added  map[string]bool
+	forms  []string // only ever appended to
 }
 
 // NewVault returns a vault that looks in getenv first and the credential store second.
 func NewVault(getenv func(string) (string, bool)) *Vault {
-	return &Vault{getenv: getenv, values: map[string]string{}, replacer: strings.NewReplacer()}
+	return &Vault{getenv: getenv, values: map[string]string{}, added: map[string]bool{}}
 }
 
 // Get returns the named secret, and masks it from now on.
@@ -61,56 +55,87 @@ func (v *Vault) Get(name string) (string, error) {
 	return value, nil
 }
 
+// Name matches the names whose values are secret unless a case says otherwise.
+var Name = regexp.MustCompile(`(?i)token|password|secret|key|session|cookie`)
+
 // Add masks value from now on.
 func (v *Vault) Add(value string) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	v.forms = append(v.forms, encodings(value)...)
-	// Longest first, so that a secret inside another does not leave the other's ends showing.
-	slices.SortFunc(v.forms, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
-	v.forms = slices.Compact(v.forms)
-	pairs := make([]string, 0, 2*len(v.forms))
-	for _, form := range v.forms {
-		pairs = append(pairs, form, Mask)
+	if v.added[value] || strings.TrimSpace(value) == "" {
+		return
 	}
-	v.replacer = strings.NewReplacer(pairs...)
+	v.added[value] = true
+	for _, form := range forms(value) {
+		for reading := range readings(form) {
+			// One that is made of escapes must not shrink to something that is found everywhere.
+			if len(reading.text) >= min(len(form), shortestForm) && !slices.Contains(v.forms, reading.text) {
+				v.forms = append(v.forms, reading.text)
+			}
+		}
+	}
+}
+
+// Suspect is Add for a value that nobody has called secret, such as a cookie's. A short one, such as
+// "en" or "1", is no credential, and would mask innocent text.
+func (v *Vault) Suspect(value string) {
+	const shortestCredential = 8
+	if len(value) >= shortestCredential {
+		v.Add(value)
+	}
 }
 
 // Mask returns text without the secrets in it. Mask first and shorten afterwards.
 func (v *Vault) Mask(text string) string {
 	v.mu.Lock()
-	replacer := v.replacer
+	forms := v.forms
 	v.mu.Unlock()
-	return replacer.Replace(text)
-}
-
-// shortestForm keeps a fragment of an encoding from masking innocent text.
-const shortestForm = 6
-
-func encodings(value string) []string {
-	if strings.TrimSpace(value) == "" {
-		return nil
+	if len(forms) == 0 {
+		return text
 	}
-	inJSON, _ := json.Marshal(value)
-	unquote := func(s string) string { return s[1 : len(s)-1] }
-	forms := []string{
-		value, strings.TrimSpace(value), strings.ReplaceAll(value, "\r\n", "\n"),
-		unquote(string(inJSON)), unquote(strconv.Quote(value)), unquote(strconv.QuoteToASCII(value)),
-		url.QueryEscape(value), url.PathEscape(value), strings.ReplaceAll(url.QueryEscape(value), "+", "%20"),
-		html.EscapeString(value), regexp.QuoteMeta(value),
-	}
-	inHex := hex.EncodeToString([]byte(value))
-	derived := []string{inHex, strings.ToUpper(inHex)}
-	for _, encoding := range []*base64.Encoding{base64.RawStdEncoding, base64.RawURLEncoding} {
-		derived = append(derived, encoding.EncodeToString([]byte(value)))
-		// Inside longer base64 a value falls at one of three alignments. Keep the characters that
-		// depend on the value alone.
-		for lead := range 3 {
-			whole := encoding.EncodeToString(append(make([]byte, lead), value...))
-			if from, to := (lead*8+5)/6, (lead+len(value))*8/6; from < to {
-				derived = append(derived, whole[from:to])
+	var spans [][2]int
+	for r := range readings(text) {
+		for _, form := range forms {
+			for from := 0; ; from += len(form) {
+				i := strings.Index(r.text[from:], form)
+				if from += i; i < 0 {
+					break
+				}
+				spans = append(spans, [2]int{r.origin(from), r.origin(from + len(form))})
 			}
 		}
 	}
-	return append(forms, slices.DeleteFunc(derived, func(s string) bool { return len(s) < shortestForm })...)
+	slices.SortFunc(spans, func(a, b [2]int) int { return a[0] - b[0] })
+	var out strings.Builder
+	end := 0
+	for _, span := range spans {
+		if span[0] >= end {
+			out.WriteString(text[end:span[0]] + Mask)
+		}
+		end = max(end, span[1])
+	}
+	return out.String() + text[end:]
+}
+
+// Quote shows a program's text in a message: masked first, so that cutting it leaves no part of a secret.
+func (v *Vault) Quote(text string) string { return v.QuoteUpTo(text, 200) }
+
+// QuoteUpTo is Quote for at most so many characters.
+func (v *Vault) QuoteUpTo(text string, longest int) string {
+	head, rest := v.cut(text, longest)
+	return strconv.Quote(head) + rest
+}
+
+// Clip is QuoteUpTo for text that has its own quotes, as JSON does.
+func (v *Vault) Clip(text string, longest int) string {
+	head, rest := v.cut(text, longest)
+	return strings.Join(strings.Fields(head), " ") + rest
+}
+
+func (v *Vault) cut(text string, longest int) (head, rest string) {
+	runes := []rune(v.Mask(text))
+	if len(runes) > longest {
+		return string(runes[:longest]), fmt.Sprintf(" and %d more characters", len(runes)-longest)
+	}
+	return string(runes), ""
 }

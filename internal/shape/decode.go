@@ -18,8 +18,6 @@ import (
 type Decoder struct {
 	File     string
 	Problems Problems
-	// Misplaced explains keys that exist in the format but not where they were met.
-	Misplaced map[string]string
 }
 
 // Custom is a type that reads and describes itself. name is the key that its value stands under.
@@ -245,13 +243,11 @@ func (d *Decoder) pairs(n *Node, v reflect.Value, fields []Field, name string) {
 // Unknown reports an entry of the mapping in whose key is not among the choices.
 func (d *Decoder) Unknown(in *Node, p Pair, what, place string, choices []string) {
 	message := fmt.Sprintf("unknown %s %q in %s", what, p.Key, place)
-	switch why := d.Misplaced[strings.ToLower(p.Key)]; {
+	switch {
 	case in.style&yaml.FlowStyle != 0 && p.Value.Kind == Empty && strings.Contains(p.Key, ":"):
 		d.Report(p.Line, message, "put a space after the colon")
 	case in.style&yaml.FlowStyle != 0 && p.Value.Kind == Empty:
 		d.Report(p.Line, message, "quote this value: inside braces a comma ends it")
-	case why != "":
-		d.Report(p.Line, fmt.Sprintf("%q %s", p.Key, why), "")
 	default:
 		d.Report(p.Line, message, suggest.Hint(p.Key, choices))
 	}

@@ -13,10 +13,12 @@ import (
 //
 //	key:"NAME[,required][,short]"   short: a bare value in place of the struct sets this field
 //	doc:"…"  enum:"a|b"  min:"1"  max:"9"  unit:"%"
+//	only:"browser"                  the one place where the key means something
 //
 // The fields of an embedded struct count as the outer one's.
 type Field struct {
 	Name, Doc, Unit string
+	Only            string
 	Required, Short bool
 	Enum            []string
 	Min, Max        int
@@ -24,6 +26,9 @@ type Field struct {
 
 	index []int
 }
+
+// In returns the field's value in its struct.
+func (f Field) In(v reflect.Value) reflect.Value { return v.FieldByIndex(f.index) }
 
 var fieldCache sync.Map
 
@@ -40,7 +45,7 @@ func Fields(t reflect.Type) []Field {
 		}
 		options := strings.Split(tag, ",")
 		f := Field{
-			Name: options[0], Doc: sf.Tag.Get("doc"), Unit: sf.Tag.Get("unit"), Type: sf.Type, index: sf.Index,
+			Name: options[0], Doc: sf.Tag.Get("doc"), Unit: sf.Tag.Get("unit"), Only: sf.Tag.Get("only"), Type: sf.Type, index: sf.Index,
 			Required: slices.Contains(options[1:], "required"), Short: slices.Contains(options[1:], "short"),
 			Min: intTag(sf, "min", 0), Max: intTag(sf, "max", math.MaxInt32),
 		}

@@ -48,6 +48,20 @@ type Pair struct {
 	Value *Node
 }
 
+// Name returns the key as a value of its own.
+func (p Pair) Name() *Node { return &Node{Kind: Scalar, Line: p.Line, Text: p.Key} }
+
+// Plain reports whether a scalar was written without quotes.
+func (n *Node) Plain() bool { return n.Kind == Scalar && n.style == 0 }
+
+// OneOrMore returns a list's items, or else the node itself.
+func (n *Node) OneOrMore() []*Node {
+	if n.Kind == List {
+		return n.Items
+	}
+	return []*Node{n}
+}
+
 // Get returns the value of a key, or nil.
 func (n *Node) Get(key string) *Node {
 	for _, p := range n.Pairs {

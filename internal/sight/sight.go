@@ -17,6 +17,8 @@ const (
 	OCR      = "ocr"
 	// Layout stands for a place that was worked out from others: a region, a field, a cell.
 	Layout = "layout"
+	// DOM stands for an element of a page.
+	DOM = "dom"
 )
 
 // Match is one place where a target is.
@@ -27,6 +29,8 @@ type Match struct {
 	Score float64 // from 0 to 1
 	Text  string  // the label that was matched, if any
 	Words []Word
+	// Ref tells which of a page's elements it is, from 1; 0 for a mere place.
+	Ref int
 }
 
 // At returns a match that is clicked in its middle.

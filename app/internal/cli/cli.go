@@ -53,7 +53,7 @@ func Execute(ctx context.Context, p Process) int {
 	var verbose bool
 	closeLog := func() {}
 	root := &cobra.Command{
-		Use: "lookglass", Short: "Replay desktop test cases by sight", Version: version.Number,
+		Use: "lookglass", Short: "Replay test cases through desktop programs, web pages and APIs", Version: version.Number,
 		SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if closeLog, err = c.openLog(logFile, verbose); err == nil {

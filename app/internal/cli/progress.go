@@ -88,11 +88,14 @@ func (p *progress) stepEnded(s outcome.Step) {
 	if s.Status != outcome.Passed {
 		status = string(s.Status)
 	}
-	if s.Layer != "" && s.Layer != sight.Layout {
+	if s.Layer != "" && s.Layer != sight.Layout && s.Layer != sight.DOM {
 		about += fmt.Sprintf(", %s %.2f", s.Layer, s.Score)
 	}
 	if s.Detail != "" && s.Action != "expect" {
 		about += ", " + s.Detail
+	}
+	if s.ConsoleErrors > 0 {
+		about += ", " + counted(s.ConsoleErrors, "console error")
 	}
 	p.line("%s  (%s)", stepLine(status, s, 100), about)
 }
@@ -108,7 +111,7 @@ func (p *progress) caseEnded(e outcome.CaseEnded) {
 		for _, a := range e.Steps[i].Tried {
 			p.line("  %-9s %s", a.Layer, a.Saw)
 		}
-		for _, file := range append([]string{e.Steps[i].Screenshot}, e.Steps[i].Files...) {
+		for _, file := range slices.Concat([]string{e.Steps[i].Screenshot}, e.Steps[i].Files, e.Files) {
 			if file != "" {
 				p.line("  evidence  %s", flow.Shorten(filepath.Join(e.Dir, file)))
 			}

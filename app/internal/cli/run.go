@@ -100,6 +100,9 @@ func (c *cli) runCommand() *cobra.Command {
 	cmd.Flags().StringVar(&request.Out, "out", "", "make the run's folder in this `folder`, instead of .lookglass/runs")
 	cmd.Flags().DurationVar(&request.LockWait, "lock-wait", 5*time.Minute, "how long to wait for another run to leave the desktop")
 	cmd.Flags().BoolVar(&request.UpdateBaselines, "update-baselines", false, "make what each snapshot sees its baseline")
+	cmd.Flags().BoolVar(&request.Headless, "headless", false, "run the browser without a window")
+	cmd.Flags().StringVar(&request.Browser, "browser", "", "use this `browser`: edge, chrome, chromium, a program's path, or a debugging address")
+	cmd.Flags().BoolVar(&request.NoCursor, "no-cursor", false, "do not draw the gliding pointer over the browser")
 	return cmd
 }
 

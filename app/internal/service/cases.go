@@ -86,6 +86,11 @@ func (s *Service) load(selection Selection, lenient bool) loaded {
 			for path := range job.Used {
 				used[path] = true
 			}
+			if job.Browser || job.Requests {
+				var problems shape.Problems
+				l.cases[i].job.Settings, problems = s.webSettings(w, job, lenient)
+				l.problems = append(l.problems, problems...)
+			}
 		}
 	}
 	// Steps that are there to be used need not stand alone, and have been checked where they are used.

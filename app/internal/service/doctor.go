@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"lookglass/app/internal/workspace"
+	"lookglass/browser"
 	"lookglass/internal/desktop"
 	"lookglass/internal/mockup"
 	"lookglass/internal/outcome"
@@ -51,6 +52,12 @@ func (s *Service) Doctor(ctx context.Context, fix bool) Diagnosis {
 		screen.Close()
 	}
 	d.add("ocr", "read a test picture with the files in "+s.ocrDir(), s.tryOCR(ctx))
+	w, _ := workspace.Open(s.workspaceDir("."))
+	program, err := browser.Installed(s.browserName(w))
+	if err != nil && s.browserName(w) == "" { // only cases with a goto need one
+		program, err = err.Error(), nil
+	}
+	d.add("browser", program, err)
 	detail, err := s.tryWorkspace(fix)
 	d.add("workspace", detail, err)
 	return d

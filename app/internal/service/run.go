@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -22,6 +23,9 @@ type RunRequest struct {
 	Out             string
 	LockWait        time.Duration
 	UpdateBaselines bool
+	// Browser names one to use, in place of the settings.
+	Browser            string
+	Headless, NoCursor bool
 }
 
 // Run checks all the cases, and runs them if none has a mistake. An error other than
@@ -30,7 +34,7 @@ func (s *Service) Run(ctx context.Context, request RunRequest, emit func(outcome
 	l := s.load(request.Selection, false)
 	run := plan.Run{
 		ID: time.Now().Format("20060102-150405-") + strings.ToLower(rand.Text()[:4]), OCRDir: s.ocrDir(), Vault: l.vault,
-		LockWait: request.LockWait, UpdateBaselines: request.UpdateBaselines, Emit: emit,
+		LockWait: request.LockWait, UpdateBaselines: request.UpdateBaselines, Headless: request.Headless, Emit: emit,
 	}
 	for _, c := range l.cases {
 		switch draft := c.job.Plan != nil && c.job.Draft; {
@@ -39,6 +43,8 @@ func (s *Service) Run(ctx context.Context, request RunRequest, emit func(outcome
 				Pos: shape.Pos{File: c.path}, Message: "it is a draft, and is not run", Hint: "read it, then run: lookglass approve " + c.path, Warning: c.listed,
 			})
 		default:
+			settings := &c.job.Settings
+			settings.Use, settings.Cursor = cmp.Or(request.Browser, settings.Use), settings.Cursor && !request.NoCursor
 			run.Jobs = append(run.Jobs, c.job)
 		}
 	}

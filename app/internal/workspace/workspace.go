@@ -32,6 +32,15 @@ type Settings struct {
 	Version      int                    `key:"version" min:"1" max:"1"`
 	StopKey      string                 `key:"stop_key"`
 	Environments map[string]Environment `key:"environments"`
+	Browser      Browser                `key:"browser"`
+	Network      flow.Network           `key:"network"`
+}
+
+// Browser says which browser to use, and how.
+type Browser struct {
+	Use    string   `key:"use"`
+	Args   []string `key:"args"`
+	Cursor *bool    `key:"cursor"`
 }
 
 // Environment is a set of variables that --env chooses.

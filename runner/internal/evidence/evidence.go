@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"lookglass/internal/atomicfile"
+	"lookglass/internal/dom"
 	"lookglass/internal/picture"
 )
 
@@ -68,9 +69,23 @@ func (f *Folder) File(name string, content func() ([]byte, error)) {
 	}
 }
 
-// Picture writes what paint returns.
-func (f *Folder) Picture(name string, paint func() image.Image) {
-	f.queue <- func() error { return picture.Write(filepath.Join(f.Dir, name), paint()) }
+// Picture writes what draw returns.
+func (f *Folder) Picture(name string, draw func() image.Image) {
+	f.queue <- func() error { return picture.Write(filepath.Join(f.Dir, name), draw()) }
+}
+
+// Shot writes a page's screenshot with marks. One that needs no painting is written as it came.
+func (f *Folder) Shot(name string, shot *dom.Shot, marks []Mark) {
+	f.queue <- func() error {
+		if len(marks)+len(shot.Hidden) == 0 {
+			return atomicfile.Write(filepath.Join(f.Dir, name), shot.PNG)
+		}
+		pixels, err := shot.Pixels()
+		if err != nil {
+			return err
+		}
+		return picture.Write(filepath.Join(f.Dir, name), paint(pixels, marks))
+	}
 }
 
 // Mark is a box to draw on a screenshot.
@@ -94,7 +109,10 @@ func Marked(shot *image.RGBA, marks []Mark) *image.RGBA {
 	if len(marks) == 0 {
 		return shot
 	}
-	out := picture.Crop(shot, shot.Rect)
+	return paint(picture.Crop(shot, shot.Rect), marks)
+}
+
+func paint(out *image.RGBA, marks []Mark) *image.RGBA {
 	inks := map[Style]color.Color{Match: color.RGBA{0, 0xb0, 0x40, 0xff}, Refused: color.RGBA{0xe0, 0x20, 0x20, 0xff}, Pointer: color.RGBA{0xe0, 0, 0xc0, 0xff}}
 	for _, m := range marks {
 		if m.Style == Pointer {

@@ -9,23 +9,23 @@ import (
 	"lookglass/internal/sight"
 )
 
-func (s Scene) region(ctx context.Context, r *flow.Region) (f Found, err error) {
-	box := image.Rectangle{Min: s.px(r.Rect.Min), Max: s.px(r.Rect.Max)}.Add(s.Window.Min)
+func region(ctx context.Context, r *flow.Region, anchor anchorer, scale int, window image.Rectangle) (f Found, err error) {
+	box := image.Rectangle{Min: px(r.Rect.Min, scale), Max: px(r.Rect.Max, scale)}.Add(window.Min)
 	if r.Between != nil {
-		from, ok, err := s.anchor(ctx, "corner", &r.Between.From, &f)
+		from, ok, err := anchor(ctx, "corner", &r.Between.From, &f)
 		if !ok {
 			return f, err
 		}
-		to, ok, err := s.anchor(ctx, "corner", &r.Between.To, &f)
+		to, ok, err := anchor(ctx, "corner", &r.Between.To, &f)
 		if !ok {
 			return f, err
 		}
-		box = from.Union(to)
-	} else if !sight.Centre(box).In(s.Window) {
-		f.Why, f.Unsure = "the region lies outside the window", !s.Window.Empty()
+		box = from.Box.Union(to.Box)
+	} else if !sight.Centre(box).In(window) {
+		f.Why, f.Unsure = "the region lies outside the window", !window.Empty()
 		return f, nil
 	}
-	f.Matches = []sight.Match{sight.At(box.Intersect(s.Screen.Bounds()), sight.Layout, 1)}
+	f.Matches = []sight.Match{sight.At(box, sight.Layout, 1)}
 	return f, nil
 }
 
@@ -38,11 +38,11 @@ func (s Scene) cell(ctx context.Context, t *flow.Target) (f Found, err error) {
 	if !ok {
 		return f, err
 	}
-	switch cell, content, certain := s.Screen.Cell(row, heading); {
-	case sight.Centre(row).Y < heading.Max.Y:
+	switch cell, content, certain := s.Screen.Cell(row.Box, heading.Box); {
+	case sight.Centre(row.Box).Y < heading.Box.Max.Y:
 		f.Why = "its row is not below the column's heading"
 	case !certain:
-		f.Why, f.Unsure = "the columns cannot be told apart in the row at "+sight.Place(row), true
+		f.Why, f.Unsure = "the columns cannot be told apart in the row at "+sight.Place(row.Box), true
 	default:
 		m := sight.At(cell, sight.Layout, 1)
 		if !content.Empty() {

@@ -1,7 +1,8 @@
-// Package locate resolves a case's targets on a screenshot.
+// Package locate resolves a case's targets on a screenshot, or in a page.
 package locate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"image"
@@ -35,9 +36,9 @@ type Found struct {
 	Toggle sight.Toggle
 }
 
-// px converts a length at 100%.
-func (s Scene) px(p image.Point) image.Point {
-	return image.Pt(roundDiv(p.X*s.Scale, 100), roundDiv(p.Y*s.Scale, 100))
+// px converts a length at 100% to another scale.
+func px(p image.Point, scale int) image.Point {
+	return image.Pt(roundDiv(p.X*scale, 100), roundDiv(p.Y*scale, 100))
 }
 
 func roundDiv(n, d int) int { return (2*n + d*max(-1, min(n, 1))) / (2 * d) }
@@ -64,12 +65,12 @@ func (s Scene) find(ctx context.Context, t *flow.Target, toggle bool) (Found, er
 	if t.Label != nil {
 		s.toFields(&f)
 	}
-	if err := s.narrow(ctx, t, &f); err != nil {
+	if err := narrow(ctx, t, &f, s.anchor, s.Scale); err != nil {
 		return f, err
 	}
 	for i, m := range f.Matches {
 		if t.Offset != nil {
-			by := s.px(image.Point(*t.Offset))
+			by := px(image.Point(*t.Offset), s.Scale)
 			f.Matches[i].Point, f.Matches[i].Box, f.Matches[i].Text, label = sight.Centre(m.Box).Add(by), m.Box.Add(by), "", false
 		}
 	}
@@ -90,7 +91,10 @@ func (s Scene) candidates(ctx context.Context, t *flow.Target, toggle bool) (f F
 	case t.Row != nil:
 		f, err = s.cell(ctx, t)
 	case t.Region != nil:
-		f, err = s.region(ctx, t.Region)
+		f, err = region(ctx, t.Region, s.anchor, s.Scale, s.Window)
+		for i, m := range f.Matches {
+			f.Matches[i] = sight.At(m.Box.Intersect(s.Screen.Bounds()), m.Layer, m.Score)
+		}
 	default:
 		return s.picture(ctx, t, toggle)
 	}
@@ -128,18 +132,24 @@ func query(m *flow.Matcher) sight.Query {
 	return q
 }
 
-// anchor resolves a target that another is placed by. If it is not in exactly one place, it says so in f.
-func (s Scene) anchor(ctx context.Context, role string, t *flow.Target, f *Found) (box image.Rectangle, ok bool, err error) {
+// anchorer resolves a target that another is placed by. If it is not in exactly one place, it says so in f.
+type anchorer func(ctx context.Context, role string, t *flow.Target, f *Found) (m sight.Match, ok bool, err error)
+
+func (s Scene) anchor(ctx context.Context, role string, t *flow.Target, f *Found) (sight.Match, bool, error) {
+	return anchor(ctx, s.Find, role, t, f)
+}
+
+func anchor(ctx context.Context, find func(context.Context, *flow.Target) (Found, error), role string, t *flow.Target, f *Found) (m sight.Match, ok bool, err error) {
 	var a Found
 	for _, one := range Alternatives(t) {
-		if a, err = s.Find(ctx, one); err != nil {
-			return box, false, err
+		if a, err = find(ctx, one); err != nil {
+			return m, false, err
 		} else if a.Decisive() || a.Unsure || a.Doubt() != "" {
 			break
 		}
 	}
 	if len(a.Matches) == 1 && a.Doubt() == "" {
-		return a.Matches[0].Box, true, nil
+		return a.Matches[0], true, nil
 	}
 	if a.Unsure = a.Unsure || len(a.Matches) > 0 || a.Doubt() != ""; len(a.Matches) > 1 {
 		for _, m := range a.Matches {
@@ -148,14 +158,15 @@ func (s Scene) anchor(ctx context.Context, role string, t *flow.Target, f *Found
 	}
 	a.Why, a.Matches = fmt.Sprintf("its %s %s: %s", role, t.Summary, a.Trouble()), nil
 	*f = a
-	return box, false, nil
+	return m, false, nil
 }
 
-// Alternatives lists a target and its fallbacks, in order.
+// Alternatives lists a target and its fallbacks, in order. A fallback lies in the same frame unless it names another.
 func Alternatives(t *flow.Target) []*flow.Target {
 	all := []*flow.Target{t}
-	for i := range t.Or {
-		all = append(all, Alternatives(&t.Or[i])...)
+	for _, fallback := range t.Or {
+		fallback.Frame = cmp.Or(fallback.Frame, t.Frame)
+		all = append(all, Alternatives(&fallback)...)
 	}
 	return all
 }

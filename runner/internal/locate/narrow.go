@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"image"
+	"maps"
 	"math"
 	"slices"
 
@@ -36,7 +37,7 @@ func opposite(r relation) relation {
 }
 
 // narrow keeps the matches that the target's other keys choose.
-func (s Scene) narrow(ctx context.Context, t *flow.Target, f *Found) error {
+func narrow(ctx context.Context, t *flow.Target, f *Found, place anchorer, scale int) error {
 	distance, nearest := map[image.Rectangle]float64{}, false
 	for _, r := range []struct {
 		name   string
@@ -49,13 +50,14 @@ func (s Scene) narrow(ctx context.Context, t *flow.Target, f *Found) error {
 		if r.anchor == nil || len(f.Matches)+len(f.Refused) == 0 {
 			continue
 		}
-		anchor, ok, err := s.anchor(ctx, r.name, r.anchor, f)
+		anchor, ok, err := place(ctx, r.name, r.anchor, f)
 		if !ok {
 			return err
 		}
+		earlier := maps.Clone(distance) // two elements may have one box
 		fails := func(box image.Rectangle) bool {
-			d, holds := r.test(box, anchor)
-			distance[box] += d
+			d, holds := r.test(box, anchor.Box)
+			distance[box] = earlier[box] + d
 			return !holds
 		}
 		before := len(f.Matches)
@@ -69,7 +71,7 @@ func (s Scene) narrow(ctx context.Context, t *flow.Target, f *Found) error {
 	case t.Nth != nil:
 		nth(f, t.Nth.Value)
 	case nearest:
-		keepNearest(f, distance, float64(s.Scale)/100)
+		keepNearest(f, distance, float64(scale)/100)
 	}
 	return nil
 }

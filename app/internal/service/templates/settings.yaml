@@ -7,4 +7,13 @@ version: 1
 # Sets of variables, chosen with --env NAME.
 # environments:
 #   staging:
-#     vars: {server: staging.example.com}
+#     base_url: https://staging.example.com
+#     vars: {user: ada}
+
+# browser:
+#   use: chrome       # edge, chrome, chromium, a program's path, or a debugging address
+#   cursor: false     # do not draw the gliding pointer
+
+# network:
+#   proxy: http://proxy.example.com:8080
+#   ca_file: company-ca.pem

@@ -1,0 +1,38 @@
+package dom
+
+import (
+	"bytes"
+	"image"
+	"image/color"
+	"image/draw"
+	"image/png"
+)
+
+// Shot is a screenshot as the browser encoded it. Decoding takes as long as taking it, so that is left until needed.
+type Shot struct {
+	PNG []byte
+	// Origin is where its corner lies; only that of a whole page is not at 0,0.
+	Origin image.Point
+	// Hidden is the password fields, and fields that hold a secret. They show in PNG, and not in Pixels.
+	Hidden []image.Rectangle
+}
+
+var hiding = image.NewUniform(color.RGBA{0x60, 0x60, 0x68, 0xff})
+
+// Pixels decodes it.
+func (s *Shot) Pixels() (*image.RGBA, error) {
+	decoded, err := png.Decode(bytes.NewReader(s.PNG))
+	if err != nil {
+		return nil, err
+	}
+	pixels, ok := decoded.(*image.RGBA)
+	if !ok {
+		pixels = image.NewRGBA(decoded.Bounds())
+		draw.Draw(pixels, pixels.Rect, decoded, image.Point{}, draw.Src)
+	}
+	pixels.Rect = pixels.Rect.Add(s.Origin)
+	for _, box := range s.Hidden {
+		draw.Draw(pixels, box, hiding, image.Point{}, draw.Src)
+	}
+	return pixels, nil
+}
