@@ -27,8 +27,9 @@ type system struct {
 }
 
 const (
-	className = "LookglassMessages"
-	wmTask    = win.WM_APP + 1
+	className  = "LookglassMessages"
+	wmTask     = win.WM_APP + 1
+	continuous = 0x80000000 // ES_CONTINUOUS
 )
 
 var (
@@ -54,8 +55,11 @@ func openSystem() (*system, error) {
 }
 
 func (s *system) listen(ready chan<- error) {
-	runtime.LockOSThread() // for good: the thread ends with the window, and its hot key with it
+	// The thread is given back, not ended: under Wine, one that ends as the process does can turn its exit code to 0.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
 	defer close(s.closed)
+	defer call(setThreadExecutionState, continuous)
 	s.window = win.CreateWindowEx(0, wide(className), nil, 0, 0, 0, 0, 0, win.HWND_MESSAGE, 0, win.GetModuleHandle(nil), nil)
 	if s.window == 0 {
 		ready <- errors.New("there is no desktop: Windows would not make a window in this session")
@@ -88,6 +92,7 @@ func windowProc(window win.HWND, message uint32, wParam, lParam uintptr) uintptr
 	case win.WM_RENDERFORMAT:
 		s.render()
 	case win.WM_DESTROY:
+		call(unregisterHotKey, uintptr(window), 1)
 		win.PostQuitMessage(0)
 	default:
 		return win.DefWindowProc(window, message, wParam, lParam)
@@ -128,7 +133,7 @@ func (s *system) claim() bool {
 		return false
 	}
 	s.lock = lock
-	const continuous, systemRequired, displayRequired = 0x80000000, 1, 2
+	const systemRequired, displayRequired = 1, 2
 	s.do(func() { call(setThreadExecutionState, continuous|systemRequired|displayRequired) })
 	return true
 }

@@ -27,6 +27,7 @@ var (
 	sendInput                     = user32.NewProc("SendInput")
 	sendMessageTimeout            = user32.NewProc("SendMessageTimeoutW")
 	setProcessDpiAwarenessContext = user32.NewProc("SetProcessDpiAwarenessContext")
+	unregisterHotKey              = user32.NewProc("UnregisterHotKey")
 	updateLayeredWindow           = user32.NewProc("UpdateLayeredWindow")
 	windowFromPoint               = user32.NewProc("WindowFromPoint") // lxn/win's passes the point as 32-bit code does
 	vkKeyScanEx                   = user32.NewProc("VkKeyScanExW")

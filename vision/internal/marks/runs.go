@@ -63,9 +63,6 @@ func (p *Page) belong(a, b image.Rectangle) bool {
 	if level < -p.Px(3) {
 		return false
 	}
-	if p.divides(a, b) || p.divides(b, a) {
-		return false
-	}
 	if 2*level < short {
 		// A dot, an accent, a comma, or a stroke of a Chinese character or of an icon; not the next line.
 		small := short <= p.Px(4) || max(a.Dx(), b.Dx()) <= p.Px(17) && short <= p.Px(6)
@@ -76,12 +73,6 @@ func (p *Page) belong(a, b image.Rectangle) bool {
 	}
 	height := min(tall, max(2*short, p.Px(16)))
 	return float64(gap) <= runGap*float64(max(height, p.Px(9))) && !p.parted(a, b)
-}
-
-// divides reports whether bar is a thin line that stands out both above and below the text beside it.
-func (p *Page) divides(bar, text image.Rectangle) bool {
-	return bar.Dx() <= p.Px(1)+1 && text.Dx() > text.Dy() && text.Dy() >= p.Px(5) && !bar.Overlaps(text) &&
-		bar.Min.Y <= text.Min.Y-2 && bar.Max.Y >= text.Max.Y+2 && bar.Dy() >= p.Px(14)
 }
 
 // parted reports whether a rule runs between two boxes that stand side by side.
@@ -126,7 +117,9 @@ func (p *Page) Ink(box image.Rectangle) Ink {
 		around[level] -= inner[level]
 	}
 	ink := Ink{Ground: around.Quantile(0.5), page: p}
-	if around.Quantile(0.7)-around.Quantile(0.3) > 2*edgeStep || around == (raster.Levels{}) {
+	// In a picture that is cut close, most of the ring is missing, and the rest may be a frame.
+	ring := sight.Area(box.Inset(-1).Intersect(p.Gray.Rect)) - sight.Area(box)
+	if around.Quantile(0.7)-around.Quantile(0.3) > 2*edgeStep || 5*ring < 3*(sight.Area(box.Inset(-1))-sight.Area(box)) {
 		ink.Ground = both.Quantile(0.5)
 	}
 	dark, light := inner.Quantile(0.01)-ink.Ground, inner.Quantile(0.99)-ink.Ground

@@ -76,6 +76,7 @@ func Segment(g *image.Gray, scale float64) *Page {
 		}
 	}
 	p.Marks = slices.DeleteFunc(p.Marks, func(m image.Rectangle) bool { return slices.Contains(p.Frames, m) })
+	p.findDividers()
 	p.runs = p.Group(p.Marks)
 	for i, run := range p.runs {
 		if p.eraseCaret(run) {
@@ -84,6 +85,28 @@ func Segment(g *image.Gray, scale float64) *Page {
 	}
 	p.runs = slices.DeleteFunc(p.runs, image.Rectangle.Empty)
 	return p
+}
+
+// findDividers turns the short lines between column headings into rules. Such a line stands clear,
+// and reaches both above and below a letter beside it, as no stroke of a text does.
+func (p *Page) findDividers() {
+	all := slices.Clone(p.Marks)
+	p.Marks = slices.DeleteFunc(p.Marks, func(bar image.Rectangle) bool {
+		if bar.Dx() > p.Px(1)+1 || bar.Dy() < p.Px(14) {
+			return false
+		}
+		beside := slices.ContainsFunc(all, func(m image.Rectangle) bool {
+			return m.Overlaps(bar.Inset(-bar.Dy())) && m.Dy() >= p.Px(5) && m.Min.Y >= bar.Min.Y+2 && m.Max.Y <= bar.Max.Y-2
+		})
+		clearance := image.Rect(bar.Min.X-p.Px(3), bar.Min.Y, bar.Max.X+p.Px(3), bar.Max.Y)
+		if !beside || slices.ContainsFunc(all, func(m image.Rectangle) bool { return m != bar && m.Overlaps(clearance) }) {
+			return false
+		}
+		for y := bar.Min.Y; y < bar.Max.Y; y++ {
+			raster.Row(p.flags, bar, y)[0] |= ruleDown
+		}
+		return true
+	})
 }
 
 // surrounds reports whether a mark is a frame around a label or an icon.
