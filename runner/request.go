@@ -62,7 +62,7 @@ func (s *stepRun) request(ctx context.Context, r *flow.Request) (err error) {
 		case err == nil:
 			s.note("%s", describe(s.response))
 			return nil
-		case failure == nil:
+		case failure == nil, failure.Kind == exchange.TooLarge:
 			return err
 		case failure.Kind == exchange.Unreachable:
 			return s.unreachable(host, failure.Error())

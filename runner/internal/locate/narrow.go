@@ -19,7 +19,11 @@ func within(box, anchor image.Rectangle) (float64, bool) { return 0, sight.Centr
 
 func near(box, anchor image.Rectangle) (float64, bool) {
 	dx, dy := max(box.Min.X-anchor.Max.X, anchor.Min.X-box.Max.X, 0), max(box.Min.Y-anchor.Max.Y, anchor.Min.Y-box.Max.Y, 0)
-	return math.Hypot(float64(dx), float64(dy)), box != anchor
+	distance := math.Hypot(float64(dx), float64(dy))
+	if dx > 0 && !sight.SameRow(box, anchor) { // in tight rows the next one is hardly further away
+		distance += float64(box.Dy()) / 2
+	}
+	return distance, box != anchor
 }
 
 func rightOf(box, anchor image.Rectangle) (float64, bool) {
