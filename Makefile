@@ -45,6 +45,7 @@ bench: build windows
 	scripts/setup desktop wine bench
 	$(linux) go run ./bench/corpus generate fresh bin/corpus
 	scripts/on-display --virtual $(linux) go run ./bench/speed bin/corpus
+	$(linux) go run ./bench/web
 	$(linux) go run ./bench/corpus score bin/corpus
 
 docs:

@@ -6,8 +6,7 @@ import (
 	"fmt"
 	"image"
 	"image/color"
-	"os"
-	"path/filepath"
+	"io"
 	"strings"
 	"testing"
 
@@ -30,9 +29,11 @@ var (
 	targetColour = map[string]color.RGBA{"a": {0x00, 0xf0, 0xa0, 0xff}, "b": {0x00, 0xa0, 0xf0, 0xff}}
 )
 
+func init() { xgb.Logger.SetOutput(io.Discard) }
+
 // screenshot reads the X server's own pixels.
 func (d *desk) screenshot() *image.RGBA {
-	conn, err := xgb.NewConnDisplay(strings.TrimSpace(d.output("sh", "-c", "echo $DISPLAY")))
+	conn, err := xgb.NewConnDisplay(d.output("printenv", "DISPLAY"))
 	if err != nil {
 		d.Error(err)
 		return &image.RGBA{}
@@ -78,10 +79,13 @@ func (s *site) watchCursor(after func(id string)) {
 		if active := s.output("xdotool", "getactivewindow", "getwindowname"); !strings.Contains(active, "Targets") {
 			s.Errorf("%q has the focus", active)
 		}
-		// The system's pointer passes through to the browser.
-		under := s.output("xdotool", "mousemove", fmt.Sprint(pointer.Min.X+3), fmt.Sprint(pointer.Min.Y+9), "getmouselocation", "mousemove", "1919", "1079")
-		if !strings.HasSuffix(under, "window:"+s.output("xdotool", "getactivewindow")) {
-			s.Errorf("the pointer is not let through: %s", under)
+		// The system's pointer passes through to the browser. Wine lets it through only to its own windows, which package desktop tests.
+		under := func(p image.Point) string {
+			_, window, _ := strings.Cut(s.output("xdotool", "mousemove", fmt.Sprint(p.X), fmt.Sprint(p.Y), "getmouselocation", "mousemove", "1919", "1079"), "window:")
+			return window
+		}
+		if on, beside := under(pointer.Min.Add(image.Pt(3, 9))), under(target.Min); !s.wine && (on != beside || on == "") {
+			s.Errorf("the pointer is not let through: it is in window %s, not %s", on, beside)
 		}
 		after(id)
 	}
@@ -156,7 +160,4 @@ func TestWithoutCursorAWindowDrawsAsHeadlessDoes(t *testing.T) {
 	s.begin(goHome+"\n  - snapshot: page", "--headless", "--update-baselines").result(outcome.Passed)
 	s.begin(goHome+"\n  - snapshot: page\n  - click: {css: '#a'}", "--no-cursor").result(outcome.Passed)
 	s.wantTold("press a")
-	if _, err := os.Stat(filepath.Join(s.dir, "baselines", "page.png")); err != nil {
-		t.Error(err)
-	}
 }

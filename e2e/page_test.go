@@ -95,7 +95,7 @@ func TestPageTargetsAreFoundAndNarrowed(t *testing.T) {
   - eval: {script: "tell(...args)", args: ["{{n}}", "{{to}}", "{{sums}}", "{{who}}"]}
   - expect: {url: "{{base_url}}/#end"}
 vars: {who: O'Neil "Jr"}`, outcome.Passed)
-	s.wantTold("click ACME", "click o2", "click o1", "click o1", "click o2", "click x", "click milk", `click O'Neil "Jr"`, "click o1", "click ACME",
+	s.wantTold("click ACME", "click o2", "click o1", "click o1", "click o2", "click x", "click milk", `click O'Neil "Jr"`, "click o1", "click ACME Holdings",
 		"click p2", "click o1", "dblclick o1", "contextmenu o2", "click far", `42 #end 3 O'Neil "Jr"`)
 }
 

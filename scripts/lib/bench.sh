@@ -1,6 +1,6 @@
-# What the benchmarks draw on: icons for the generated corpus, and the picture comparers that are their peers.
+# What the benchmarks draw on: icons for the generated corpus, and their peers from npm.
 
-bench_dir=$cache/bench-1
+bench_dir=$cache/bench-2
 
 fetch_bench() {
   local dir=$1
@@ -8,7 +8,7 @@ fetch_bench() {
   command -v npm >/dev/null || apt_install npm
   unpack_npm "$dir/lucide" lucide-static@1.94.0 87657154b89374c1d11842cfe2e86f128d5a0991ef28324e6442d8b1ec8fe124
   unpack_npm "$dir/mdi" @mdi/svg@7.4.47 de92e5dc9ce46c392ab5c53aa7190b19f82b40cb48872a083f788c7e13e91fef
-  npm install --silent --prefix "$dir/peers" pixelmatch@8.0.0 odiff-bin@4.5.0
+  npm install --silent --prefix "$dir/peers" pixelmatch@8.0.0 odiff-bin@4.5.0 playwright-core@1.66.1
 }
 
 setup_bench() {
