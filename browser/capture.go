@@ -1,11 +1,13 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"image"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/go-rod/rod/lib/proto"
@@ -25,12 +27,15 @@ type survey struct {
 	}
 	Frames       []candidate
 	Scroll, Size [2]float64
+	Scale        float64
 }
 
 // private lists the boxes of password fields, and of fields that hold a secret, in the frame and those in it.
 func (f *frame) private(ctx context.Context, wholePage bool) (boxes []image.Rectangle, all survey, err error) {
 	if all, err = ask[survey](ctx, f, "survey", wholePage); err != nil {
 		return nil, all, err
+	} else if f.owner == nil {
+		f.tab.session.scale = all.Scale
 	}
 	for _, field := range all.Fields {
 		if field.Password || f.tab.session.log.Vault.Mask(field.Value) != field.Value {
@@ -56,17 +61,19 @@ func (f *frame) private(ctx context.Context, wholePage bool) (boxes []image.Rect
 
 // Capture implements dom.Session.
 func (s *session) Capture(ctx context.Context, wholePage bool) (*dom.Shot, error) {
-	page, err := s.Look(ctx)
+	f, err := s.top(ctx)
 	if err != nil {
 		return nil, err
 	}
-	f := page.Frame.(*frame)
-	before, all, err := f.private(ctx, wholePage)
-	if err != nil {
-		return nil, err
-	}
+	// The survey runs while the screenshot waits for the next frame; only a whole page's size must be known first.
+	var before []image.Rectangle
+	var all survey
+	var surveyErr error
+	var first sync.WaitGroup
+	first.Go(func() { before, all, surveyErr = f.private(ctx, wholePage) })
 	shot, request := &dom.Shot{}, proto.PageCaptureScreenshot{OptimizeForSpeed: true}
 	if wholePage {
+		first.Wait()
 		box := f.box([4]float64{-all.Scroll[0], -all.Scroll[1], all.Size[0] - all.Scroll[0], all.Size[1] - all.Scroll[1]})
 		if max(box.Dx(), box.Dy()) > picture.MaxSide {
 			return nil, fmt.Errorf("the page is %dx%d, and the limit is %d pixels a side", box.Dx(), box.Dy(), picture.MaxSide)
@@ -74,12 +81,15 @@ func (s *session) Capture(ctx context.Context, wholePage bool) (*dom.Shot, error
 		shot.Origin, request.CaptureBeyondViewport = box.Min, true
 	}
 	taken, err := request.Call(f.target.with(ctx))
-	if err != nil {
-		return nil, err
+	if first.Wait(); err != nil || surveyErr != nil {
+		return nil, cmp.Or(err, surveyErr)
 	}
-	// A field may have come or moved meanwhile.
+	if shot.PNG, shot.Hidden = taken.Data, before; before == nil {
+		return shot, nil
+	}
+	// They may have moved meanwhile.
 	after, _, err := f.private(ctx, wholePage)
-	if shot.PNG, shot.Hidden = taken.Data, before; !slices.Equal(before, after) {
+	if !slices.Equal(before, after) {
 		var swept image.Rectangle
 		for _, box := range slices.Concat(before, after) {
 			swept = swept.Union(box)

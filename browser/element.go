@@ -166,8 +166,9 @@ func (e *element) Aim(ctx context.Context, how dom.Aiming) (aim dom.Aim, err err
 }
 
 // Focus implements dom.Element.
-func (e *element) Focus(ctx context.Context) (bool, error) {
-	return ask[bool](ctx, e.frame, "focus", e.ref)
+func (e *element) Focus(ctx context.Context) (focused, empty bool, err error) {
+	state, err := ask[[2]bool](ctx, e.frame, "focus", e.ref)
+	return state[0], state[1], err
 }
 
 // Set implements dom.Element.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"lookglass/internal/atomicfile"
 	"lookglass/internal/dom"
 	"lookglass/internal/pause"
 	"lookglass/internal/process"
@@ -62,10 +63,20 @@ var flags = []string{
 	"--remote-debugging-port=0", "--no-startup-window", "--no-first-run", "--no-default-browser-check", "--disable-search-engine-choice-screen",
 	"--disable-background-networking", "--disable-component-update", "--disable-component-extensions-with-background-pages",
 	"--disable-default-apps", "--disable-sync", "--disable-breakpad", "--disable-field-trial-config", "--hide-crash-restore-bubble",
-	"--disable-features=Translate,MediaRouter,OptimizationHints,HttpsUpgrades,AutofillServerCommunication,PaintHolding",
+	"--disable-features=Translate,MediaRouter,OptimizationHints,HttpsUpgrades,AutofillServerCommunication,PaintHolding,WebUIOmniboxPopup,WebUIOmniboxAimPopup",
+	"--enable-features=CDPScreenshotNewSurface",
 	"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding",
 	"--disable-hang-monitor", "--disable-prompt-on-repost", "--disable-back-forward-cache", "--disable-dev-shm-usage", "--password-store=basic",
 	"--force-color-profile=srgb", "--disable-lcd-text", "--disable-smooth-scrolling", "--test-type",
+}
+
+// preferences keeps a new profile from offering to fill in, save, translate or correct what a case types.
+const preferences = `{"autofill": {"profile_enabled": false, "credit_card_enabled": false}, "credentials_enable_service": false,
+"profile": {"password_manager_leak_detection": false}, "translate": {"enabled": false}, "browser": {"enable_spellchecking": false}}`
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 // launched is a browser that ends with this process.
@@ -122,6 +133,11 @@ func launch(ctx context.Context, l dom.Launch) (p *launched, socket string, err 
 	if p.lock, free = claim(dir); !free {
 		return p, "", &dom.Fault{Cause: dom.Unsafe, Text: "another run is using the profile " + filepath.Base(dir) + "; run again when it has finished"}
 	}
+	if file := filepath.Join(dir, "Default", "Preferences"); !exists(file) {
+		if err := atomicfile.Write(file, []byte(preferences)); err != nil {
+			return p, "", err
+		}
+	}
 	portFile := filepath.Join(dir, "DevToolsActivePort")
 	_ = os.Remove(portFile)
 	spec := process.Spec{Program: path, Args: arguments(l, dir)}
@@ -157,7 +173,7 @@ func arguments(l dom.Launch, dir string) []string {
 	args := append(slices.Clone(flags), "--user-data-dir="+dir)
 	if l.Headless {
 		// Without a window it would claim to have no mouse, and pages would drop their hover styles.
-		args = append(args, "--headless=new", "--mute-audio", "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4")
+		args = append(args, "--headless=new", "--screen-info={1920x1080}", "--mute-audio", "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4")
 	}
 	if runtime.GOOS == "linux" {
 		if os.Geteuid() == 0 { // it will not start its sandbox as root

@@ -51,11 +51,18 @@ var errMissed = &dom.Fault{Cause: dom.Changing, Text: "it moves, or is covered, 
 // press moves to a spot and presses a button there. In the page, a guard swallows a press that
 // lands on anything but the spot's element, since the page may change up to the last moment.
 func (s *session) press(ctx context.Context, at dom.Spot, button proto.InputMouseButton) (*tab, error) {
-	t, err := s.move(ctx, s.middle(at.Point))
+	t, err := s.current(ctx)
 	if err != nil {
 		return nil, err
 	}
+	// A move waits for the page's next frame, unless a press comes behind it. Only a frame must be seen to get it first.
 	on, guarded := at.On.(*element)
+	hasty := guarded && on.frame.owner == nil
+	if s.pointer.at = s.middle(at.Point); !hasty {
+		if _, err := s.move(ctx, s.pointer.at); err != nil {
+			return nil, err
+		}
+	}
 	if guarded {
 		point := on.frame.css(float64(at.X)+0.5, float64(at.Y)+0.5)
 		armed, err := ask[bool](ctx, on.frame, "arm", on.ref, point, on.frame.owner != nil)
@@ -64,6 +71,9 @@ func (s *session) press(ctx context.Context, at dom.Spot, button proto.InputMous
 		} else if !armed || on.frame.tab != t {
 			return nil, errMissed
 		}
+	}
+	if hasty {
+		t.post(proto.InputDispatchMouseEvent{Type: proto.InputDispatchMouseEventTypeMouseMoved, X: s.pointer.at[0], Y: s.pointer.at[1]})
 	}
 	s.pointer.held = button
 	if err := s.mouse(ctx, t, proto.InputDispatchMouseEvent{Type: proto.InputDispatchMouseEventTypeMousePressed, ClickCount: 1}); err != nil || !guarded {

@@ -68,8 +68,15 @@ func (b *browser) Open(ctx context.Context, log *har.Log, screen *desktop.Deskto
 	b.mu.Lock()
 	b.sessions = append(b.sessions, s)
 	b.mu.Unlock()
+	var t *tab
 	if err == nil {
 		_, err = s.openTab(ctx)
+	}
+	if err == nil {
+		t, err = s.current(ctx)
+	}
+	if err == nil { // a tab that is sent somewhere before it has answered once can crash
+		_, err = run(t.with(ctx), proto.RuntimeEvaluate{Expression: "0"})
 	}
 	if err != nil {
 		s.Close(ctx)

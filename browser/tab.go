@@ -13,6 +13,7 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"lookglass/internal/dom"
+	"lookglass/internal/pause"
 )
 
 type tab struct {
@@ -178,13 +179,24 @@ func (t *tab) departing(id proto.PageFrameID) error {
 	return nil
 }
 
-// resize sets the viewport exactly, and fits the window around it as far as the screen allows.
+// resize fits the window around the viewport. Only if the screen is too small for that is the size
+// emulated, which makes every screenshot lay the page out twice more.
 func (t *tab) resize(ctx context.Context, size image.Point) error {
-	if window, err := (proto.BrowserGetWindowForTarget{TargetID: t.targetID}).Call(t.conn.root.with(ctx)); err == nil {
-		// Browsers before version 140 lack this call, and keep their window as it is.
-		_, _ = t.conn.root.with(ctx).Call(ctx, "", "Browser.setContentsSize", map[string]int{"windowId": int(window.WindowID), "width": size.X, "height": size.Y})
+	const settling = 300 * time.Millisecond
+	fits := func() bool {
+		inner, err := run(t.with(ctx), proto.RuntimeEvaluate{Expression: "innerWidth + 'x' + innerHeight", ReturnByValue: true})
+		return err == nil && printed{Value: inner.Value}.String() == fmt.Sprintf("%dx%d", size.X, size.Y)
 	}
-	err := proto.EmulationSetDeviceMetricsOverride{Width: size.X, Height: size.Y}.Call(t.with(ctx))
+	if t.size != (image.Point{}) {
+		t.post(proto.EmulationClearDeviceMetricsOverride{})
+	}
+	window, err := proto.BrowserGetWindowForTarget{TargetID: t.targetID}.Call(t.conn.root.with(ctx))
+	if err == nil { // browsers before version 140 lack this call
+		_, err = t.conn.root.with(ctx).Call(ctx, "", "Browser.setContentsSize", map[string]int{"windowId": int(window.WindowID), "width": size.X, "height": size.Y})
+	}
+	if err != nil || !pause.Until(ctx, settling, fits) {
+		err = proto.EmulationSetDeviceMetricsOverride{Width: size.X, Height: size.Y}.Call(t.with(ctx))
+	}
 	if err == nil {
 		t.size = size
 	}

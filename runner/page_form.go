@@ -34,10 +34,10 @@ func (s *stepRun) fillOnPage(ctx context.Context, f *flow.Fill) error {
 
 // replaceText selects all in a field that has been clicked, and enters text over it.
 func (s *stepRun) replaceText(ctx context.Context, a pageAim, e flow.Entry) error {
-	var focused bool
+	var focused, empty bool
 	var err error
 	if a.Control != nil {
-		focused, err = a.Control.Focus(ctx)
+		focused, empty, err = a.Control.Focus(ctx)
 	}
 	// A field may be swapped for another when it is clicked, and one found by sight is not known.
 	if a.Control == nil || changing(err) != nil {
@@ -49,7 +49,10 @@ func (s *stepRun) replaceText(ctx context.Context, a pageAim, e flow.Entry) erro
 	} else if !focused {
 		return failed("it was clicked at %s, but did not take the focus", sight.Place(a.Box))
 	}
-	if err = s.page.Press(ctx, keys.Chord{keys.Ctrl, "a"}); err == nil && e.Value.Value == "" {
+	if !empty {
+		err = s.page.Press(ctx, keys.Chord{keys.Ctrl, "a"})
+	}
+	if err == nil && !empty && e.Value.Value == "" {
 		err = s.page.Press(ctx, keys.Chord{keys.Backspace})
 	}
 	if err != nil {

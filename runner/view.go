@@ -110,7 +110,7 @@ func (s *stepRun) mark(f sighting) {
 }
 
 func (s *stepRun) markPointer(at image.Point) {
-	s.marks = append(s.marks, evidence.Mark{Box: image.Rectangle{Min: at}, Style: evidence.Pointer})
+	s.marks = append(s.marks, evidence.Mark{Box: image.Rectangle{Min: at, Max: at}, Style: evidence.Pointer})
 }
 
 // readBySight reads the text in a box.

@@ -105,7 +105,7 @@ const isField = e => e.matches('input, select, textarea') && roleOf(e) !== 'butt
 
 // looseLabel lists the text beside a field that its page has not tied to any label, as in a table of forms.
 function looseLabel(e) {
-  if (!isField(e) || labelsOf(e).length) return [];
+  if (!isField(e)) return [];
   const fields = 'input:not([type=hidden]), select, textarea, button', side = isInput(e, 'checkbox', 'radio') ? 'nextSibling' : 'previousSibling';
   for (let from = e, up = 0; from && up < 3 && (from === e || from.querySelectorAll(fields).length === 1); from = from.parentElement, up++) {
     for (let node = from[side]; node; node = node[side]) {
@@ -122,7 +122,7 @@ function candidates({kind, selector, needle, whole}, scope) {
   const named = (list, names) => [...new Set(list)].filter(e => !scope || e !== scope && holds(scope, e)).map(node => ({node, names: names(node)}));
   switch (kind) {
     case 'text': return labelsUnder(scope ?? document.documentElement, squeezed(needle), whole);
-    case 'label': return named(everywhere('input, select, textarea, button, meter, output, progress, [aria-label], [aria-labelledby]'), e => [...labelsOf(e), ...looseLabel(e)]);
+    case 'label': return named(everywhere('input, select, textarea, button, meter, output, progress, [aria-label], [aria-labelledby]'), e => { const own = labelsOf(e); return own.length ? own : looseLabel(e); });
     case 'placeholder':
       return named(everywhere(':is(input, textarea)[placeholder], [aria-placeholder], [contenteditable][data-placeholder]'),
         e => [tidy(e.getAttribute('placeholder') ?? e.getAttribute('aria-placeholder') ?? e.getAttribute('data-placeholder'))]);

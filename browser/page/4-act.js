@@ -145,7 +145,7 @@ Object.assign(api, {
   focus(ref) {
     const e = nodeOf(ref), has = () => holds(e, deepFocus()) || e.isContentEditable && document.designMode === 'on';
     if (!has()) e.focus({preventScroll: true});
-    return has();
+    return [has(), e.value === '' && !e.validity.badInput];
   },
 
   focused() {

@@ -6,12 +6,12 @@ let resume = [];
 Object.assign(api, {
   // survey lists the fields and frames, for Go to choose which to paint over.
   survey(wholePage) {
-    const seen = e => (wholePage || inViewport(rectOf(e))) && shown(e);
-    const fields = everywhere('input, textarea, [contenteditable]').filter(e => editable(e) && seen(e));
+    const seen = e => (wholePage || inViewport(rectOf(e))) && drawn(e);
+    const fields = everywhere('input, textarea, [contenteditable]').filter(e => editable(e) && (isPassword(e) || e.value !== '') && seen(e));
     return {
       fields: fields.map(e => ({rect: rectOf(e), password: isPassword(e), value: isPassword(e) ? '' : e.isContentEditable ? e.textContent : e.value})),
       frames: framesShown().filter(seen).map(e => ({ref: refOf(e), rect: rectOf(e)})),
-      scroll: [scrollX, scrollY], size: [document.documentElement.scrollWidth, document.documentElement.scrollHeight],
+      scale: devicePixelRatio, scroll: [scrollX, scrollY], size: [document.documentElement.scrollWidth, document.documentElement.scrollHeight],
     };
   },
 

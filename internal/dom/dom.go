@@ -173,8 +173,8 @@ type Element interface {
 	Enter(ctx context.Context) (Frame, error)
 	// Cells returns those in its row that lie under a heading, and false if the two are not of a table.
 	Cells(ctx context.Context, heading Element) ([]Element, bool, error)
-	// Focus reports whether it has the focus, after giving it that if need be.
-	Focus(ctx context.Context) (bool, error)
+	// Focus reports whether it has the focus, after giving it that if need be, and whether it holds nothing.
+	Focus(ctx context.Context) (focused, empty bool, err error)
 	// Set gives a Picker its value, and reports whether it took it.
 	Set(ctx context.Context, value string) (bool, error)
 	// Pick chooses an option of a Menu that has just been clicked.

@@ -31,8 +31,13 @@ func (s *Shot) Pixels() (*image.RGBA, error) {
 		draw.Draw(pixels, pixels.Rect, decoded, image.Point{}, draw.Src)
 	}
 	pixels.Rect = pixels.Rect.Add(s.Origin)
+	s.Hide(pixels)
+	return pixels, nil
+}
+
+// Hide paints over the hidden boxes.
+func (s *Shot) Hide(pixels *image.RGBA) {
 	for _, box := range s.Hidden {
 		draw.Draw(pixels, box, hiding, image.Point{}, draw.Src)
 	}
-	return pixels, nil
 }

@@ -29,7 +29,7 @@ func Read(path string) (image.Image, error) {
 	}
 	config, err := png.DecodeConfig(bytes.NewReader(data))
 	switch {
-	case err != nil && !bytes.HasPrefix(data, []byte("\x89PNG")):
+	case err != nil && !bytes.HasPrefix(data, []byte(signature[:4])):
 		return nil, errors.New("it is not a PNG file; save it as PNG, which keeps every pixel")
 	case err == nil && (max(config.Width, config.Height) > MaxSide || config.Width*config.Height > MaxPixels):
 		return nil, fmt.Errorf("it is %dx%d; the limit is %d pixels a side and %d million in all",
@@ -68,7 +68,7 @@ func ReadScreen(path string) (*image.RGBA, error) {
 
 // Write saves a picture, favouring speed over size.
 func Write(path string, p image.Image) error {
-	return atomicfile.Stream(path, func(w io.Writer) error { return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, p) })
+	return atomicfile.Stream(path, func(w io.Writer) error { return encode(w, p) })
 }
 
 // Row returns the pixels of r's row y.

@@ -77,8 +77,17 @@ func (f *Folder) Picture(name string, draw func() image.Image) {
 // Shot writes a page's screenshot with marks. One that needs no painting is written as it came.
 func (f *Folder) Shot(name string, shot *dom.Shot, marks []Mark) {
 	f.queue <- func() error {
-		if len(marks)+len(shot.Hidden) == 0 {
+		var painted image.Rectangle
+		for _, box := range shot.Hidden {
+			painted = painted.Union(box)
+		}
+		for _, m := range marks {
+			painted = painted.Union(m.Box.Inset(-markReach))
+		}
+		if painted.Empty() {
 			return atomicfile.Write(filepath.Join(f.Dir, name), shot.PNG)
+		} else if patched := picture.Patch(shot.PNG, painted, func(p *image.RGBA) { shot.Hide(p); paint(p, marks) }); patched != nil {
+			return atomicfile.Write(filepath.Join(f.Dir, name), patched)
 		}
 		pixels, err := shot.Pixels()
 		if err != nil {
@@ -103,6 +112,9 @@ const (
 	Refused              // red: a look-alike, or one of several
 	Pointer              // a ring around where the pointer went
 )
+
+// markReach is how far outside its box a mark is drawn.
+const markReach = 5
 
 // Marked returns a copy of the screenshot with the marks on it.
 func Marked(shot *image.RGBA, marks []Mark) *image.RGBA {
