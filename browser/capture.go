@@ -108,7 +108,7 @@ func (s *session) Still(ctx context.Context) (resume func(), err error) {
 	held := []*frame{top}
 	resume = func() {
 		for _, f := range held {
-			f.target.post(functionCall{Object: f.object, Function: "function () { this.resume() }", Arguments: []argument{}})
+			f.target.post(functionCall{Object: f.object, Function: askFunction, Arguments: []argument{{"resume"}}})
 		}
 	}
 	for i := 0; i < len(held); i++ {

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -55,7 +56,7 @@ func dial(ctx context.Context, address string) (*conn, error) {
 	case <-ctx.Done():
 		return nil, fmt.Errorf("cannot connect to the browser: %w", context.Cause(ctx))
 	}
-	c.client, c.root = cdp.New().Start(c.socket), &target{conn: c, gone: make(chan struct{})}
+	c.client, c.root = cdp.New().Start(messages{c.socket}), &target{conn: c, gone: make(chan struct{})}
 	go func() {
 		defer close(c.root.gone)
 		for event := range c.client.Event() {
@@ -65,6 +66,17 @@ func dial(ctx context.Context, address string) (*conn, error) {
 		}
 	}()
 	return c, nil
+}
+
+// messages drops pings and closing frames, as from a gateway, on which rod's client would panic.
+type messages struct{ *cdp.WebSocket }
+
+func (m messages) Read() ([]byte, error) {
+	for {
+		if data, err := m.WebSocket.Read(); err != nil || bytes.HasPrefix(data, []byte(`{"`)) && bytes.HasSuffix(data, []byte("}")) {
+			return data, err
+		}
+	}
 }
 
 func (c *conn) close() {

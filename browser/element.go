@@ -82,10 +82,18 @@ func (e *element) object(ctx context.Context) (id proto.RuntimeRemoteObjectID, r
 // Enter implements dom.Element.
 func (e *element) Enter(ctx context.Context) (dom.Frame, error) {
 	f, err := e.enter(ctx)
-	if f == nil {
+	if f == nil || err != nil {
 		return nil, err
 	}
-	return f, err
+	switch page, err := ask[document](ctx, f, "page"); {
+	case err != nil:
+		return nil, err
+	case page.Failure != "":
+		return nil, &dom.Fault{Cause: dom.Changing, Text: "its frame shows the browser's error page: " + page.Failure}
+	case page.State == "loading":
+		return nil, &dom.Fault{Cause: dom.Changing, Text: "its frame is still loading"}
+	}
+	return f, nil
 }
 
 func (e *element) enter(ctx context.Context) (*frame, error) {
@@ -178,7 +186,7 @@ func (e *element) Set(ctx context.Context, value string) (bool, error) {
 
 // Pick implements dom.Element. The open list is not part of the page, so no click reaches it; keys do,
 // and the page then sees one change, as from a person.
-func (e *element) Pick(ctx context.Context, option int) (err error) {
+func (e *element) Pick(ctx context.Context, wanted dom.Option) (err error) {
 	s := e.frame.tab.session
 	if !pause.Until(ctx, 2*time.Second, func() bool {
 		var open *bool // nil in a browser that cannot tell
@@ -188,7 +196,8 @@ func (e *element) Pick(ctx context.Context, option int) (err error) {
 		return &dom.Fault{Cause: dom.Wrong, Text: "it was clicked, and its list did not open"}
 	}
 	state, readErr := e.Read(ctx)
-	if err != nil || readErr != nil || option >= len(state.Options) {
+	option := slices.IndexFunc(state.Options, func(o dom.Option) bool { return o.Value == wanted.Value && o.Label == wanted.Label && o.Usable })
+	if err != nil || readErr != nil || option < 0 {
 		return &dom.Fault{Cause: dom.Wrong, Text: "its list changed when it was clicked"}
 	}
 	presses := []keys.Key{"home"}
@@ -206,7 +215,18 @@ func (e *element) Pick(ctx context.Context, option int) (err error) {
 			return err
 		}
 	}
-	return nil
+	// A page that is leaving has taken the choice.
+	var picked *string
+	pause.Until(ctx, time.Second, func() bool {
+		if err = e.frame.tab.departing(e.frame.id); err == nil {
+			picked, err = ask[*string](ctx, e.frame, "picked")
+		}
+		return err != nil || picked != nil || state.Options[option].Selected
+	})
+	if err == nil && !state.Options[option].Selected && (picked == nil || *picked != wanted.Value) {
+		return &dom.Fault{Cause: dom.Unsafe, Text: "its list did not take the option; the page may have changed it while it was open"}
+	}
+	return sent(err)
 }
 
 // Give implements dom.Element.

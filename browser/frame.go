@@ -129,9 +129,11 @@ type argument struct {
 
 func (functionCall) ProtoReq() string { return "Runtime.callFunctionOn" }
 
+const askFunction = "function (method, args) { return this.ask(method, args) }"
+
 func (f *frame) call(ctx context.Context, byValue bool, method string, args ...any) (remoteObject, error) {
 	result, err := run(f.target.with(ctx), functionCall{
-		Object: f.object, Function: "function(method, args) { return this[method](...args ?? []) }",
+		Object: f.object, Function: askFunction,
 		Arguments: []argument{{method}, {args}}, ReturnByValue: byValue, AwaitPromise: true,
 	})
 	if e, ok := errors.AsType[*thrown](err); ok {

@@ -63,8 +63,9 @@ func (s *session) press(ctx context.Context, at dom.Spot, button proto.InputMous
 			return nil, err
 		}
 	}
+	var point [2]float64
 	if guarded {
-		point := on.frame.css(float64(at.X)+0.5, float64(at.Y)+0.5)
+		point = on.frame.css(float64(at.X)+0.5, float64(at.Y)+0.5)
 		armed, err := ask[bool](ctx, on.frame, "arm", on.ref, point, on.frame.owner != nil)
 		if err != nil {
 			return nil, err
@@ -79,14 +80,22 @@ func (s *session) press(ctx context.Context, at dom.Spot, button proto.InputMous
 	if err := s.mouse(ctx, t, proto.InputDispatchMouseEvent{Type: proto.InputDispatchMouseEventTypeMousePressed, ClickCount: 1}); err != nil || !guarded {
 		return t, err
 	}
-	outcome := "hit"
-	if t.departing(t.frameID) == nil { // else the call would be held
-		if outcome, err = ask[string](ctx, on.frame, "pressed"); err != nil {
-			return t, sent(err)
-		}
+	if t.departing(t.frameID) != nil { // a call would be held
+		return t, nil
 	}
-	switch outcome {
+	result, err := ask[struct {
+		Outcome string
+		Moved   *[2]float64
+	}](ctx, on.frame, "pressed", point)
+	if err != nil {
+		return t, sent(err)
+	}
+	switch result.Outcome {
 	case "hit":
+		if result.Moved != nil {
+			x, y := on.frame.pixels(*result.Moved)
+			s.pointer.at = [2]float64{x / s.scale, y / s.scale}
+		}
 		return t, nil
 	case "missed":
 		err = s.release(ctx, t, 1)

@@ -244,6 +244,7 @@ func (s *session) News() (news dom.News) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	news, s.news = s.news, dom.News{}
+	news.Spare = s.answer != nil
 	return news
 }
 

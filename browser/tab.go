@@ -224,11 +224,20 @@ func (s *session) Go(ctx context.Context, address string, wait time.Duration) er
 	case strings.HasSuffix(result.ErrorText, "ERR_ABORTED"):
 		return &dom.Fault{Cause: dom.Wrong, Text: "it gave no page to show: it is a download, it has no content, or the page before kept the tab"}
 	case strings.Contains(result.ErrorText, "ERR_CERT"):
-		return &dom.Fault{Cause: dom.Unreachable, Text: "its certificate is not trusted: " + result.ErrorText + "; add its authority to the system, or set insecure: true under network"}
+		return fmt.Errorf("the certificate is not trusted: %s; add its authority to the system, or set insecure: true under network", result.ErrorText)
+	case strings.Contains(result.ErrorText, "PROXY") || strings.Contains(result.ErrorText, "TUNNEL") || strings.Contains(result.ErrorText, "DISCONNECTED") || strings.Contains(result.ErrorText, "CLIENT_AUTH"):
+		return fmt.Errorf("this machine cannot reach it: %s", result.ErrorText)
 	case slices.ContainsFunc([]string{"REDIRECT", "EMPTY_RESPONSE", "INVALID_RESPONSE", "RESPONSE_HEADERS"}, func(part string) bool { return strings.Contains(result.ErrorText, part) }):
 		return &dom.Fault{Cause: dom.Wrong, Text: "it gave no page to show: " + result.ErrorText}
 	}
 	return &dom.Fault{Cause: dom.Unreachable, Text: "it cannot be reached: " + result.ErrorText}
+}
+
+// document is what a frame says of itself.
+type document struct {
+	Title, URL, State, Failure string
+	Scale                      float64
+	Size                       [2]float64
 }
 
 // Look implements dom.Session.
@@ -237,11 +246,7 @@ func (s *session) Look(ctx context.Context) (dom.Page, error) {
 	if err != nil {
 		return dom.Page{}, err
 	}
-	page, err := ask[struct {
-		Title, URL, State, Failure string
-		Scale                      float64
-		Size                       [2]float64
-	}](ctx, f, "page")
+	page, err := ask[document](ctx, f, "page")
 	if err == nil { // that answer came after any news of leaving
 		err = f.tab.departing(f.id)
 	}

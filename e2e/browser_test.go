@@ -160,7 +160,7 @@ func TestAttachedBrowserKeepsItsOwnTabs(t *testing.T) {
 func TestPageEvidenceHoldsNoSecret(t *testing.T) {
 	const password, token, session = `p@ss "w/o" (é)+&<x>`, "tok-9f8e7d6c5b4a", "sess-0a1b2c3d4e5f"
 	s := headless(t, `<title>Sign in</title><body style="margin:0"><input id="p" type="password" aria-label="Password" style="position:absolute;left:100px;top:100px">
-<input id="u" aria-label="Copy"><iframe src="OTHER/pin" style="position:absolute;left:400px;top:300px;border:0"></iframe><button onclick="go()">Go</button><h1 id="h"></h1>
+<input id="u" aria-label="Copy"><iframe src="OTHER/pin" style="position:absolute;left:400px;top:300px;border:0"></iframe><button onclick="go()">Go</button><h1 id="h"></h1><code>key-5544332211</code>
 <script>async function go() {
   p.type = 'text'
   console.error('refused', p.value, JSON.stringify({p: p.value}))
@@ -185,6 +185,8 @@ func TestPageEvidenceHoldsNoSecret(t *testing.T) {
   - fill: {label: Copy, value: "{{api_token}}"}
   - click: {text: Go}
   - expect: {in: {role: heading}, text: {contains: Hello}}
+  - expect: {in: {css: code}, text: {not_empty: true}}
+  - extract: {api_key: {in: {css: code}}}
   - expect: {in: {role: heading}, text: Goodbye}
     timeout: 300ms`, "--log", "run.log", "--verbose")
 	r := run.result(outcome.Failed, `it is "Hello ••••"`)
@@ -212,7 +214,7 @@ func TestPageEvidenceHoldsNoSecret(t *testing.T) {
 			t.Errorf("%s lacks one of %q:\n%.3000s", file, parts, text)
 		}
 	}
-	s.wantNowhere([]string{run.stdout, run.stderr}, password, token, session)
+	s.wantNowhere([]string{run.stdout, run.stderr}, password, token, session, "key-5544332211")
 }
 
 // wantNowhere searches the given files, and every file in the workspace, for secrets in their common encodings.

@@ -15,6 +15,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/andybalholm/brotli"
+
 	"lookglass/internal/outcome"
 )
 
@@ -67,7 +69,10 @@ func TestResponseChecksShowExpectedAndActual(t *testing.T) {
 	})
 	s.HandleFunc("/gbk", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/plain; charset=gbk")
-		_, _ = io.WriteString(w, "\xd6\xd0\xce\xc4\n")
+		w.Header().Set("Content-Encoding", "br")
+		packed := brotli.NewWriter(w)
+		_, _ = io.WriteString(packed, "\xd6\xd0\xce\xc4\n")
+		_ = packed.Close()
 	})
 	no := func(check string, says ...string) verdict { return ends(outcome.Failed, "expect: "+check, says...) }
 	s.each("\n  - request: '{{base_url}}/order'",
@@ -89,12 +94,14 @@ func TestResponseChecksShowExpectedAndActual(t *testing.T) {
   - extract: {id: {json: $.id}, start: {read: body, matches: '"(\w+)"'}}
   - expect: {json: {$.id: "{{id}}", "$.items[?@.id == {{id}}].n": 3, "$['{{start}}']": {gt: 9007199254740992}}}
   - request: "{{base_url}}/gbk"
-  - expect: {body: 中文}`, `id = "9007199254740993"`),
+  - expect: {body: 中文, header: {Content-Encoding: br}}`, `id = "9007199254740993"`),
 		no("{json: {$.id: 9007199254740992}}", "expected $.id to be 9007199254740992, but it is 9007199254740993"),
 		no(`{json: {$.total: "12.0"}}`, `to be "12.0", but it is 12.0`),
 		no("{json: {$.zip: 7}}", `but it is "007"`),
 		no("{json: {$.absent: {neq: a}}}", "it selects nothing"),
 		no("{json: {'$.items[*].n': {lt: 3}}}", "it is [2,3]"),
+		no("{json: {'$.items[*].sku': {neq: B2}}}", `it is ["A1","B2"]`),
+		no("{json: {'$.items[?@.n == 2].sku': {contains: A}}}", `it is "A1"`),
 		no("{not: {json: {$.tags: {lt: 3}}}}", "only plain decimal numbers"),
 		no("{status: 201}", `to be "201", but it is "200"`, "with the body"),
 		no("{header: {X-Id: {neq: a}}}", "there is none"),

@@ -30,9 +30,12 @@ type caseRun struct {
 	began    time.Time
 	checks   int
 
-	page     dom.Session
-	client   *exchange.Client
-	response *exchange.Response
+	page dom.Session
+	// answering is the number of the last dialog step, and spareAnswer is set until its dialog has come.
+	answering   int
+	spareAnswer bool
+	client      *exchange.Client
+	response    *exchange.Response
 	// answered has the hosts that have answered in this case.
 	answered map[string]bool
 	traffic  *har.Log
@@ -99,6 +102,9 @@ func (c *caseRun) play(ctx context.Context) error {
 	c.answered, c.traffic, c.texts = map[string]bool{}, &har.Log{Vault: c.Vault}, map[string]string{}
 	err = c.steps(limited, c.job.Steps, c.root)
 	cleanupErr := c.cleanUp(ctx)
+	if err == nil {
+		c.noteSpareAnswer()
+	}
 	c.closeAll(ctx)
 	c.writeTexts()
 	switch {

@@ -231,14 +231,18 @@ func (w *watch) not(ctx context.Context, c *flow.Checks) (finding, error) {
 	return f, err
 }
 
-// compare tests a value. One that lt or gt cannot compare fails, and so does the opposite.
 func (w *watch) compare(m *flow.Matcher, what, value string, fold func(string) string) finding {
+	return compare(m, what, value, w.quote(value), fold)
+}
+
+// compare tests a value, which messages give as shown. One that lt or gt cannot compare fails, and so does the opposite.
+func compare(m *flow.Matcher, what, value, shown string, fold func(string) string) finding {
 	ok, err := m.Test(value, fold)
 	if err != nil {
-		return doubtful(failed("%s is %s, and %v", what, w.quote(value), err))
+		return doubtful(failed("%s is %s, and %v", what, shown, err))
 	}
 	if ok {
-		return finding{truth: holds, text: what + " is " + w.quote(value)}
+		return finding{truth: holds, text: what + " is " + shown}
 	}
-	return found(false, "it is "+w.quote(value), what+" "+m.String())
+	return found(false, "it is "+shown, what+" "+m.String())
 }

@@ -32,6 +32,7 @@ func (w *watch) clipboard(ctx context.Context, m *flow.Matcher) (finding, error)
 	if err != nil {
 		return doubtful(blocked("%v", err)), nil
 	}
+	w.maskShown(nil, "clipboard", text)
 	return w.compare(m, "the clipboard", text, textfile.Lines), nil
 }
 

@@ -98,6 +98,7 @@ func (w *watch) text(ctx context.Context, t *flow.Target, m *flow.Matcher) (find
 	if p, ok := errors.AsType[*pending](err); ok {
 		return doubtful(p.verdict), nil
 	}
+	w.maskShown(t, "", text)
 	return w.compare(m, "the text", text, l.fold), err
 }
 

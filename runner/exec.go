@@ -47,7 +47,12 @@ func (s *stepRun) exec(ctx context.Context, e *flow.Exec) error {
 	code, _ := p.ExitCode()
 	output, whole := p.Output()
 	s.command = &command{code, withoutLastLineEnd(output), whole}
-	s.maskAhead()
+	s.maskAhead(func(from flow.Source) string {
+		if from.OnCommand() {
+			return s.command.output
+		}
+		return ""
+	})
 	if s.record.Output = s.clip(s.command.output); err != nil || code == 0 || s.readsExitCode() {
 		return err
 	}

@@ -109,15 +109,20 @@ func (s *stepRun) source(ctx context.Context, from flow.Source) (string, error) 
 	return text, err
 }
 
-// maskAhead masks the secrets that later steps will extract from this command or response, before any of it is written.
-func (s *stepRun) maskAhead() {
+// maskAhead masks what later steps will extract as secrets from something that has just been read,
+// before any of it is written. read returns the value for a source, or "" if it is about something else.
+func (s *stepRun) maskAhead(read func(from flow.Source) string) {
 	var visit func([]flow.Step)
 	visit = func(steps []flow.Step) {
 		for _, step := range steps {
 			switch a := step.Action.(type) {
 			case *flow.Extract:
 				bound, _ := s.scope.Bind(step)
-				s.maskSources(*bound.Action.(*flow.Extract))
+				for name, from := range *bound.Action.(*flow.Extract) {
+					if from.IsSecret(name) {
+						s.Vault.Add(picked(from, read(from)))
+					}
+				}
 			case *flow.If:
 				visit(slices.Concat(a.Then, a.Else))
 			case *flow.Repeat:
@@ -131,28 +136,33 @@ func (s *stepRun) maskAhead() {
 		}
 	}
 	steps := s.following()
-	if next := slices.IndexFunc(steps, func(f flow.Step) bool { return f.Spec == s.Spec }); next >= 0 {
-		steps = steps[:next]
+	// The next command or request has a result of its own.
+	if _, checks := s.Action.(*flow.Checks); !checks {
+		if next := slices.IndexFunc(steps, func(f flow.Step) bool { return f.Spec == s.Spec }); next >= 0 {
+			steps = steps[:next]
+		}
 	}
 	visit(steps)
 }
 
-func (s *stepRun) maskSources(e flow.Extract) {
-	_, request := s.Action.(*flow.Request)
-	for name, from := range e {
-		var value string
-		switch {
-		case !from.IsSecret(name):
-		case !request && from.OnCommand():
-			value = s.command.output
-		case request && from.OnResponse() && (from.JSON == nil || from.JSON.Value != nil):
-			value, _ = s.fromResponse(from) // the extract will say what is wrong
+// picked is what a source would keep of a text. A pattern that fails on a command's or a response's
+// text leaves all of it suspect; a page may simply not show the secret yet.
+func picked(from flow.Source, text string) string {
+	if from.Matches != nil && from.Matches.Value != nil {
+		if part, ok := from.Pick(text); ok || !from.OnCommand() && !from.OnResponse() {
+			return part
 		}
-		if from.Matches != nil && from.Matches.Value != nil {
-			if picked, ok := from.Pick(value); ok {
-				value = picked
-			}
-		}
-		s.Vault.Add(value)
 	}
+	return text
+}
+
+// maskShown is maskAhead for what a check has read: in a target, or else by that word of read.
+func (s *stepRun) maskShown(in *flow.Target, read, value string) {
+	const shortest = 8 // what shows before a secret does, such as "None", is not it
+	s.maskAhead(func(from flow.Source) string {
+		if len(value) >= shortest && (in != nil && from.In != nil && from.In.Summary == in.Summary || in == nil && from.Read == read) {
+			return value
+		}
+		return ""
+	})
 }

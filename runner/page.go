@@ -16,6 +16,7 @@ import (
 	"lookglass/internal/desktop"
 	"lookglass/internal/dom"
 	"lookglass/internal/flow"
+	"lookglass/internal/outcome"
 )
 
 // sharedBrowser serves a run's cases, each in a session of its own, for as long as they ask for the same.
@@ -130,8 +131,18 @@ func (s *stepRun) answerDialog(ctx context.Context, a *flow.Dialog) error {
 	if a.Answer != nil {
 		text = &a.Answer.Value
 	}
+	s.noteSpareAnswer()
+	s.answering = s.number
 	s.page.Answer(a.Choice != "dismiss", text)
 	return nil
+}
+
+// noteSpareAnswer adds to the last dialog step that its dialog never came.
+func (c *caseRun) noteSpareAnswer() {
+	if c.spareAnswer {
+		c.result.Steps[c.answering-1].Detail = "no dialog came"
+		c.Emit(outcome.Notice{Text: fmt.Sprintf("the dialog step on line %d had no dialog to answer", c.result.Steps[c.answering-1].Line)})
+	}
 }
 
 func (s *stepRun) switchTab(ctx context.Context, a *flow.Tab) error {
@@ -184,6 +195,7 @@ func (s *stepRun) hear() error {
 		return nil
 	}
 	news := s.page.News()
+	s.spareAnswer = news.Spare
 	for _, note := range news.Notes {
 		s.note("%s", note)
 	}

@@ -29,7 +29,8 @@ func (w *watch) url(ctx context.Context, m *flow.Matcher) (finding, error) {
 	} else if _, v := l.title(); v != nil {
 		return doubtful(v), nil
 	}
-	return w.compare(m, "the url", l.URL, nil), nil
+	w.maskShown(nil, "url", l.URL)
+	return compare(m, "the url", l.URL, w.quote(w.traffic.Mask(l.URL)), nil), nil
 }
 
 // element looks at the checks of an element's value, enabled state and attributes.
@@ -48,13 +49,18 @@ func (w *watch) element(ctx context.Context, c *flow.Checks) (finding, error) {
 	if c.Value != nil && state.Value == nil {
 		all = append(all, doubtful(noValue(c.In)))
 	} else if c.Value != nil {
+		w.maskShown(c.In, "", *state.Value)
 		all = append(all, w.compare(c.Value, "the value", *state.Value, textfile.Lines))
 	}
 	if c.Enabled != nil {
 		word := map[bool]string{true: "enabled", false: "disabled"}
 		all = append(all, found(state.Enabled == *c.Enabled, "it is "+word[state.Enabled], c.In.Summary+" to be "+word[*c.Enabled]))
 	}
-	return together(append(all, w.named(c.Attr, "the attribute", func(name string) (string, bool) { return attribute(state, name) })...)), nil
+	return together(append(all, w.named(c.Attr, "the attribute", func(name string) (string, bool) {
+		value, ok := attribute(state, name)
+		w.maskShown(c.In, "", value)
+		return value, ok
+	}, func(name string) bool { return state.Password && name == "value" })...)), nil
 }
 
 func noValue(t *flow.Target) *verdict {

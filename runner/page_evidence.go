@@ -66,7 +66,7 @@ func (c *caseRun) writeTexts() {
 		c.result.Files, c.texts[name] = append(c.result.Files, name), strings.Join(c.console, "\n")+"\n"
 	}
 	for name, text := range c.texts {
-		c.evidence.File(name, func() ([]byte, error) { return []byte(c.Vault.Mask(text)), nil })
+		c.evidence.File(name, func() ([]byte, error) { return []byte(c.traffic.Mask(text)), nil })
 	}
 	if !c.traffic.Empty() {
 		name := path.Join(c.folder, "network.har")

@@ -87,6 +87,7 @@ func (s *stepRun) toggleOnPage(ctx context.Context, t *flow.Target, on bool) err
 		return err
 	}
 	s.deadline = time.Now().Add(s.Wait())
+	absent := 0
 	return s.keepingEvidence(ctx, func() error {
 		l, err := s.lookAtPage(ctx)
 		if err != nil {
@@ -102,8 +103,15 @@ func (s *stepRun) toggleOnPage(ctx context.Context, t *flow.Target, on bool) err
 			}
 		} else { // it was drawn anew, or went with its menu or its row
 			f, err := l.find(ctx, t, seeking{toggle: true})
-			if state = f.Toggle; err != nil || len(f.Matches) != 1 {
+			if state = f.Toggle; err != nil {
 				return err
+			} else if p := l.single(f); p != nil && !p.absent {
+				return p
+			} else if absent++; p != nil && absent < 2*absenceLooks {
+				return &pending{verdict: p.verdict, nearly: true}
+			} else if p != nil {
+				s.note("it went away when it was clicked")
+				return nil
 			}
 		}
 		if err != nil || state.Doubt == "" && state.On == on {
@@ -120,14 +128,14 @@ func (s *stepRun) chooseOnPage(ctx context.Context, c *flow.Select) error {
 		Role: &flow.Role{Text: flow.Text{Value: "option"}}, Name: text, Frame: c.Frame, Summary: "the item " + s.quote(c.Value.Value),
 		Or: []flow.Target{{Text: text}},
 	}
-	option, open, picked := 0, false, false
+	var option dom.Option
+	open, picked := false, false
 	var before []int // the items that showed before the list was opened, which are not of it
 	task := taskOf(&c.Target, dom.ToSelect)
 	task.done = func(a pageAim) (done bool, err error) {
 		if a.Kind == dom.Menu || a.Kind == dom.List {
-			var chosen dom.Option
-			option, chosen, err = s.option(ctx, a.Control, c.Value.Value)
-			picked, text.Eq = chosen.Selected, &flow.Text{Value: chosen.Label}
+			option, err = s.option(ctx, a.Control, c.Value.Value)
+			picked, text.Eq = option.Selected, &flow.Text{Value: option.Label}
 		}
 		if open = a.Role == "listbox"; a.Kind != dom.Menu && !open {
 			before, err = itemsShown(ctx, a.look, item)
@@ -139,14 +147,7 @@ func (s *stepRun) chooseOnPage(ctx context.Context, c *flow.Select) error {
 		if picked = a.Kind == dom.Menu; err != nil || !picked {
 			return err
 		}
-		if err := a.Control.Pick(ctx, option); err != nil {
-			return afterwards(err)
-		}
-		// A page that has left or drawn it anew has taken the choice.
-		if state, err := a.Control.Read(ctx); err == nil && (option >= len(state.Options) || !state.Options[option].Selected) {
-			s.note("the page changed it again")
-		}
-		return nil
+		return afterwards(a.Control.Pick(ctx, option))
 	})
 	if err != nil || picked {
 		return err
@@ -170,34 +171,34 @@ func withoutFrame(t flow.Target) *flow.Target {
 }
 
 // option returns which of a select element's options has a label, or else a value.
-func (s *stepRun) option(ctx context.Context, list dom.Element, wanted string) (i int, o dom.Option, err error) {
+func (s *stepRun) option(ctx context.Context, list dom.Element, wanted string) (o dom.Option, err error) {
 	state, err := list.Read(ctx)
 	if err != nil {
-		return 0, o, err
+		return o, err
 	}
 	for _, fits := range []func(dom.Option) bool{
 		func(o dom.Option) bool { return o.Label == wanted },
 		func(o dom.Option) bool { return locate.FoldLabel(o.Label) == locate.FoldLabel(wanted) },
 		func(o dom.Option) bool { return o.Value == wanted },
 	} {
-		switch i = slices.IndexFunc(state.Options, fits); {
+		switch i := slices.IndexFunc(state.Options, fits); {
 		case i < 0:
 		case slices.ContainsFunc(state.Options[i+1:], func(o dom.Option) bool { return fits(o) && o.Value != state.Options[i].Value }):
-			return 0, o, later(failed("it has more than one option %s; give the option's value", s.quote(wanted)))
+			return o, later(failed("it has more than one option %s; give the option's value", s.quote(wanted)))
 		case state.Options[i].Selected:
 			s.note("it is selected already")
-			return i, state.Options[i], nil
+			return state.Options[i], nil
 		case !state.Options[i].Usable:
-			return 0, o, later(failed("its option %s is disabled", s.quote(wanted)))
+			return o, later(failed("its option %s is disabled", s.quote(wanted)))
 		default:
-			return i, state.Options[i], nil
+			return state.Options[i], nil
 		}
 	}
 	var labels []string
 	for _, o := range state.Options {
 		labels = append(labels, o.Label)
 	}
-	return 0, o, later(failed("it has no option %s; it has %s", s.quote(wanted), s.quote(strings.Join(labels, ", "))))
+	return o, later(failed("it has no option %s; it has %s", s.quote(wanted), s.quote(strings.Join(labels, ", "))))
 }
 
 // itemsShown lists what looks like an item now.

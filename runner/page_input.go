@@ -146,20 +146,14 @@ func (s *stepRun) scrollPageUntil(ctx context.Context, t *flow.Target, spot dom.
 	var before *image.RGBA
 	moved := time.Now()
 	for range mostTurns {
-		l, err := s.lookAtPage(ctx)
-		if err != nil {
-			return err
+		if s.Timeout == 0 { // the search has no limit in time, but each look has
+			s.deadline = time.Now().Add(s.Wait())
 		}
-		f, err := l.find(ctx, t, seeking{})
+		var shows bool
+		err := s.await(ctx, func() (err error) { shows, err = s.reveal(ctx, t); return err })
 		switch {
-		case err != nil:
+		case err != nil || shows:
 			return err
-		case len(f.Matches) > 0 && l.Element(f.Matches[0]) != nil:
-			aim, err := l.Element(f.Matches[0]).Aim(ctx, dom.Aiming{Purpose: dom.ToSee})
-			s.marks = []evidence.Mark{{Box: aim.Box, Style: evidence.Match}}
-			return err
-		case len(f.Matches) > 0:
-			return nil
 		case s.Timeout != 0 && time.Now().After(s.deadline):
 			return failed("%s did not show within %s", t.Summary, span(s.Timeout))
 		case time.Since(moved) > moreWait:
@@ -181,6 +175,21 @@ func (s *stepRun) scrollPageUntil(ctx context.Context, t *flow.Target, spot dom.
 		position, before = now, s.shot
 	}
 	return failed("%s did not show in %d turns of the wheel", t.Summary, mostTurns)
+}
+
+// reveal reports whether a target is in the page, and brings it into view if so.
+func (s *stepRun) reveal(ctx context.Context, t *flow.Target) (bool, error) {
+	l, err := s.lookAtPage(ctx)
+	if err != nil {
+		return false, err
+	}
+	f, err := l.find(ctx, t, seeking{})
+	if err == nil && len(f.Matches) > 0 && l.Element(f.Matches[0]) != nil {
+		var aim dom.Aim
+		aim, err = l.Element(f.Matches[0]).Aim(ctx, dom.Aiming{Purpose: dom.ToSee})
+		s.marks = []evidence.Mark{{Box: aim.Box, Style: evidence.Match}}
+	}
+	return len(f.Matches) > 0, err
 }
 
 func (s *stepRun) upload(ctx context.Context, a *flow.Upload) error {

@@ -8,10 +8,12 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"lookglass/internal/exchange"
 	"lookglass/internal/flow"
+	"lookglass/internal/secret"
 )
 
 const (
@@ -39,15 +41,23 @@ func (s *stepRun) request(ctx context.Context, r *flow.Request) (err error) {
 			return err
 		}
 	}
-	host := r.URL.Value.Host
+	host, wait := r.URL.Value.Host, s.Wait()
+	if s.halted { // the user wants it over
+		wait, r.Retries = min(wait, closeWait), 0
+	}
 	for try := 0; ; try++ {
-		s.response, err = s.client.Do(ctx, r, s.Wait())
+		s.response, err = s.client.Do(ctx, r, wait)
 		failure, _ := errors.AsType[*exchange.Failure](err)
 		again, after := failure != nil && failure.Kind <= exchange.Broken, time.Duration(0)
 		if err == nil {
 			again, after = s.response.Transient()
 			s.answered[host] = true
-			s.maskAhead()
+			s.maskAhead(func(from flow.Source) (value string) {
+				if from.OnResponse() && (from.JSON == nil || from.JSON.Value != nil) {
+					value, _ = s.fromResponse(from) // the extract will say what is wrong
+				}
+				return value
+			})
 		}
 		if again && try < r.Retries {
 			if err := s.wait(ctx, min(max(firstBackoff<<try, after), longestBackoff)); err != nil {
@@ -62,7 +72,7 @@ func (s *stepRun) request(ctx context.Context, r *flow.Request) (err error) {
 		case err == nil:
 			s.note("%s", describe(s.response))
 			return nil
-		case failure == nil, failure.Kind == exchange.TooLarge:
+		case failure == nil, failure.Kind == exchange.Unreadable:
 			return err
 		case failure.Kind == exchange.Unreachable:
 			return s.unreachable(host, failure.Error())
@@ -93,9 +103,11 @@ func (w *watch) responseChecks(c *flow.Checks) (finding, error) {
 		}
 		all = append(all, f)
 	}
-	all = slices.Concat(all, w.named(c.Header, "the header", r.HeaderValue), w.named(c.Cookie, "the cookie", r.Cookie))
+	all = slices.Concat(all,
+		w.named(c.Header, "the header", r.HeaderValue, secret.Header), w.named(c.Cookie, "the cookie", r.Cookie, func(string) bool { return true }))
 	if c.Body != nil {
-		all = append(all, w.compare(c.Body, "the body", withoutLastLineEnd(r.Text()), withoutLastLineEnd))
+		text := withoutLastLineEnd(r.Text())
+		all = append(all, compare(c.Body, "the body", text, w.quote(w.traffic.Mask(text)), withoutLastLineEnd))
 	}
 	for i := range c.JSON {
 		all = append(all, w.json(&c.JSON[i]))
@@ -106,11 +118,13 @@ func (w *watch) responseChecks(c *flow.Checks) (finding, error) {
 	return together(all), nil
 }
 
-// named compares values that may be absent.
-func (w *watch) named(checks map[string]flow.Matcher, kind string, get func(name string) (string, bool)) (all []finding) {
+// named compares values that may be absent, and shows those that are not hidden by their name.
+func (w *watch) named(checks map[string]flow.Matcher, kind string, get func(name string) (string, bool), hidden func(name string) bool) (all []finding) {
 	for _, name := range slices.Sorted(maps.Keys(checks)) {
 		m, what := checks[name], kind+" "+name
 		switch value, ok := get(name); {
+		case ok && hidden(name):
+			all = append(all, compare(&m, what, value, secret.Mask, nil))
 		case ok:
 			all = append(all, w.compare(&m, what, value, nil))
 		case m.WantsNone():
@@ -133,6 +147,9 @@ func (w *watch) json(c *flow.JSONCheck) finding {
 	}
 	seen := "selects nothing"
 	if selection.Exists() {
+		if last := c.Path.Source[strings.LastIndexAny(c.Path.Source, ".[")+1:]; secret.Name.MatchString(last) {
+			w.Vault.Suspect(selection.Text())
+		}
 		seen = "is " + w.Vault.Clip(w.traffic.Mask(selection.JSON()), 200)
 	}
 	ok, err := selection.Test(&c.Want)

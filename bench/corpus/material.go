@@ -29,8 +29,8 @@ type theme struct {
 	Dark        bool   `json:"dark"`
 }
 
-// sets holds two that share no font, icon, label or theme. Thresholds are chosen on "tuning" alone,
-// so that "fresh" shows whether they carry over.
+// sets share no Latin font, icon, label or theme. The method is worked out on the first two, so that
+// "fresh" shows whether it carries over. Once its failures have been mended, it must be replaced.
 var sets = map[string]material{
 	"tuning": {
 		seed: 1, fonts: []string{"Liberation Sans", "Open Sans", "DejaVu Sans"}, chinese: []string{"WenQuanYi Micro Hei"},
@@ -58,7 +58,7 @@ var sets = map[string]material{
 		repeated: "Reopen",
 		filler:   "Deliveries that left the depot before noon are listed below, with the driver who signed for each and the time that was promised to the customer.",
 	},
-	"fresh": {
+	"tuning2": {
 		seed: 2, fonts: []string{"Roboto", "Noto Sans", "Liberation Serif", "Liberation Mono"}, chinese: []string{"Noto Sans CJK SC"},
 		iconDir: "mdi/svg",
 		icons: [][2]string{
@@ -84,5 +84,31 @@ var sets = map[string]material{
 		},
 		repeated: "Assign",
 		filler:   "Each request in the queue has waited for longer than the agreed limit, and will be passed to the duty manager unless somebody takes it today.",
+	},
+	"fresh": {
+		seed: 3, fonts: []string{"Lato", "Cantarell", "Noto Serif", "DejaVu Sans Mono"}, chinese: []string{"Noto Serif CJK SC", "Noto Sans CJK TC"},
+		iconDir: "bootstrap/icons",
+		icons: [][2]string{
+			{"calendar-plus", "calendar-minus"}, {"bookmark", "bookmark-fill"}, {"arrow-clockwise", "arrow-counterclockwise"}, {"mic", "mic-mute"},
+			{"cloud-arrow-up", "cloud-arrow-down"}, {"bag-check", "bag-x"}, {"caret-left", "caret-right"}, {"type-h1", "type-h2"},
+			{"battery-half", "battery-full"}, {"sort-numeric-down", "sort-numeric-up"}, {"clipboard-plus", "clipboard-check"}, {"pin", "pin-angle"},
+		},
+		labels: [][2]string{
+			{"Publish", "Unpublish"}, {"Gate 5", "Gate 6"}, {"Edit", "Exit"}, {"Start", "Stats"}, {"Copy", "Copy link"}, {"Bay 27", "Bay 72"},
+			{"Log on", "Log off"}, {"Depth +", "Depth -"}, {"Last 3", "Last 30"}, {"Form", "From"}, {"2", "7"}, {"7.5", "75"},
+			{"收款", "付款"}, {"通过", "不通过"}, {"本月", "本日"}, {"借入", "借出"},
+		},
+		options: [][2]string{
+			{"Hide tab", "Hide tabs"}, {"Lock on idle", "Lock on wake"}, {"Wait 10 days", "Wait 30 days"}, {"Track", "Track time"}, {"显示图片", "显示图标"},
+		},
+		themes: []theme{
+			{"#fdf6e3", "#eee8d5", "#3f5259", "#eee8d5", "#e2dbc4", "#25404a", "#93a1a1", "#268bd2", "2px solid #268bd2", "opacity: 0.45", 1, 2, 5, false},
+			{"#2e3440", "#3b4252", "#eceff4", "#5e81ac", "#6d8fba", "#fff", "#5e81ac", "#88c0d0", "2px solid #88c0d0", "opacity: 0.5", 2, 5, 6, true},
+			{"#f6f5f4", "#e9e7e4", "#2e3436", "linear-gradient(#f6f5f4, #edebe9)", "#fafafa", "#2e3436", "#cdc7c2", "#3584e4", "1px dashed #888", "opacity: 0.5", -3, 5, 5, false},
+			{"#121212", "#242424", "#e0e0e0", "#121212", "#1f2a30", "#90caf9", "#4a6a84", "#90caf9", "1px solid #90caf9", "opacity: 0.4", 0, 10, 7, true},
+			{"#f5f5f5", "#e6f4ff", "#1f1f1f", "#d4380d", "#e5532a", "#fff", "#d4380d", "#1677ff", "3px solid #91caff", "opacity: 0.6", 1, 6, 4, false},
+		},
+		repeated: "Review",
+		filler:   "Invoices from the last quarter which have not been matched to a payment appear here, together with the clerk who entered them and their age.",
 	},
 }

@@ -4,11 +4,14 @@ import (
 	"bytes"
 	"image"
 	"image/draw"
+	"image/png"
+	"io"
 	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
 
+	"lookglass/internal/atomicfile"
 	"lookglass/internal/picture"
 	"lookglass/internal/sight"
 	"lookglass/vision"
@@ -31,8 +34,9 @@ func compare(c corpus) {
 	dir := must(os.MkdirTemp("", "lookglass-bench-"))
 	defer os.RemoveAll(dir)
 	first, second, out := filepath.Join(dir, "a.png"), filepath.Join(dir, "b.png"), filepath.Join(dir, "out.png")
-	check(picture.Write(first, a))
-	check(picture.Write(second, b))
+	// Not by our own encoder, whose files are the quickest for us to read.
+	check(atomicfile.Stream(first, func(w io.Writer) error { return png.Encode(w, a) }))
+	check(atomicfile.Stream(second, func(w io.Writer) error { return png.Encode(w, b) }))
 	command := func(args ...string) float64 {
 		return repeated(11, func() {
 			// Each says by its exit code that the pictures differ.

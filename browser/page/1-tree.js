@@ -1,6 +1,18 @@
 // The files of this folder run, joined in order, in an isolated world of each frame: they share
 // the page's DOM but none of its script. This one is the page as it is drawn, through open shadow roots.
 
+// What is worked out about a node holds for one call from Go, in which the page cannot change.
+const memories = [];
+
+function remembered(compute) {
+  const memory = new Map();
+  memories.push(memory);
+  return node => {
+    if (!memory.has(node)) memory.set(node, compute(node));
+    return memory.get(node);
+  };
+}
+
 const parentOf = node => node.assignedSlot ?? node.parentElement ?? node.parentNode?.host ?? null;
 
 function childrenOf(node) {
@@ -64,15 +76,15 @@ const inViewport = ([left, top, right, bottom]) => right > 0 && bottom > 0 && le
 
 const isInput = (e, ...types) => e instanceof HTMLInputElement && types.includes(e.type);
 
-function drawn(e) {
+const drawn = remembered(e => {
   const box = closest(e, p => getComputedStyle(p).display !== 'contents');
   // A styled check box or list is often the real one, transparent, on top of its picture.
   const clear = (isInput(e, 'checkbox', 'radio', 'file', 'range') || e instanceof HTMLSelectElement) && closest(parentOf(e), p => getComputedStyle(p).display !== 'contents');
   return !!box?.checkVisibility({visibilityProperty: true, checkVisibilityCSS: true}) && (clear || box).checkVisibility({opacityProperty: true, checkOpacity: true});
-}
+});
 
 // shown reports whether a person could see the node, if need be by scrolling.
-function shown(node) {
+const shown = remembered(node => {
   const [left, top, right, bottom] = rectOf(node);
   if (right - left <= 1 || bottom - top <= 1 || !drawn(elementOf(node))) return false;
   let fixed = false, scrolls = false;
@@ -90,31 +102,53 @@ function shown(node) {
     if (fixed && scrolls) return inViewport(rectOf(e));
   }
   if (fixed) return inViewport([left, top, right, bottom]);
-  return scrolls || bottom + scrollY > 0 && (right + scrollX > 0 || getComputedStyle(document.documentElement).direction === 'rtl');
-}
+  const {scrollTop = 0, scrollLeft = 0} = document.body ?? {}; // the body may scroll in the page's place
+  return scrolls || bottom + scrollY + scrollTop > 0 && (right + scrollX + scrollLeft > 0 || getComputedStyle(document.documentElement).direction === 'rtl');
+});
 
-// faceOf returns what a person sees of a control: its label, if the control itself is hidden behind that.
-function faceOf(node) {
+// faceOf returns what a person sees of a node, or null: itself, the label or the box that stands
+// for a hidden control, or what hangs out of a wrapper that has no size.
+const faceOf = remembered(node => {
   if (shown(node)) return node;
-  return isInput(node, 'checkbox', 'radio', 'file') && [...node.labels].find(shown) || null;
-}
+  if (!(node instanceof Element)) return null;
+  if (isInput(node, 'checkbox', 'radio', 'file')) return [...node.labels].find(shown) ?? null;
+  if (node.matches('input[role=combobox]')) {
+    const around = [parentOf(node), parentOf(parentOf(node))];
+    return node.checkVisibility({visibilityProperty: true}) && around.find(e => e && shown(e) && e.offsetHeight < 100) || null;
+  }
+  const [left, top, right, bottom] = rectOf(node);
+  if (right - left > 1 && bottom - top > 1 || !drawn(node) || getComputedStyle(node).overflow !== 'visible') return null;
+  for (const child of childrenOf(node)) {
+    if ((child instanceof Element || child instanceof Text && child.data.trim()) && faceOf(child)) return faceOf(child);
+  }
+  return null;
+});
 
 const tidy = text => (text ?? '').replace(/[\u200b\u00ad]/g, '').replace(/\s+/g, ' ').trim();
 const textless = e => /^(script|style|noscript|template|head|title|desc|iframe|datalist)$/.test(e.localName);
 const flows = e => e.localName !== 'br' && /^(inline|contents|ruby)/.test(getComputedStyle(e).display);
 
-// textOf returns a node's text with a space at each line break. Hidden parts count only with all.
-function textOf(node, all = false) {
+function joined(node, textOfChild) {
   if (node instanceof Text) return node.data;
-  if (!(node instanceof Element) || textless(node)) return '';
+  if (!(node instanceof Element) || textless(node) || node instanceof HTMLTextAreaElement) return '';
   if (node.localName === 'br') return ' ';
   if (isInput(node, 'button', 'submit', 'reset')) return ` ${node.value} `;
   if (node instanceof HTMLSelectElement) return ` ${[...node.selectedOptions].map(o => o.label).join(', ')} `;
-  if (node instanceof HTMLTextAreaElement || !all && !drawn(node)) return '';
-  let text = '';
-  for (const child of childrenOf(node)) text += textOf(child, all);
+  const text = [...childrenOf(node)].map(textOfChild).join('');
   return flows(node) ? text : ` ${text} `;
 }
+
+// allText is a node's text with a space at each line break, and shownText is without its hidden parts.
+const allText = remembered(node => joined(node, allText));
+const shownText = remembered(node => {
+  // What only a screen reader gets is still the label of a button.
+  const seen = !(node instanceof Element) || faceOf(node) || !allText(node).trim() ||
+    drawn(node) && faceOf(closest(parentOf(node), e => pressable.test(roleOf(e))) ?? node);
+  return seen ? joined(node, shownText) : '';
+});
+
+// textOf is what shows of a node's text, or all of it if none of the node does.
+const textOf = node => tidy(node instanceof Element && faceOf(node) ? shownText(node) : allText(node));
 
 const editable = e => e.isContentEditable || e instanceof HTMLTextAreaElement ||
   isInput(e, 'text', 'search', 'email', 'password', 'number', 'tel', 'url');

@@ -52,7 +52,8 @@ function spoken(node, named, all) {
 function labelsOf(e) {
   const by = tidy(e.getAttribute('aria-labelledby')).split(' ').map(id => e.getRootNode().getElementById(id)).filter(Boolean);
   const labels = e.labels instanceof NodeList ? [...e.labels] : [];
-  return [by.map(l => spoken(l, null, !drawn(l))).join(' '), e.getAttribute('aria-label'), ...labels.map(l => spoken(l, e, !drawn(l)))]
+  return [by.map(l => spoken(l, null, !drawn(l))).join(' '), e.getAttribute('aria-label'),
+    ...[...labels, ...by.length > 1 ? by.filter(l => l !== e) : []].map(l => spoken(l, e, !drawn(l)))]
     .map(tidy).filter(Boolean);
 }
 
@@ -82,6 +83,6 @@ function describe(node) {
   const name = isPassword(e) || node !== e ? '' : nameOf(e);
   return {
     kind: roleOf(e) || e.localName + (id ? `#${id}` : first ? `.${first}` : ''),
-    name: name || (editable(e) ? '' : tidy(textOf(node, true))),
+    name: name || (editable(e) ? '' : textOf(node)),
   };
 }

@@ -68,7 +68,7 @@ function runsOf(e) {
       [run, broken] = [null, true];
     } else if (run || child instanceof Text && child.data.trim()) {
       if (!run) runs.push(run = {node: child, text: ''});
-      run.text += textOf(child);
+      run.text += shownText(child);
       runEnds.set(run.node, child);
     }
   }
@@ -93,7 +93,7 @@ function labelsUnder(top, needle, whole) {
   const visit = (e, parent) => {
     if (!(e instanceof Element) || !source(e) || !source(e).includes(needle) || e instanceof HTMLTextAreaElement) return;
     // Hidden parts may make the source much longer than what shows, but not by this much.
-    if (source(e).length < 20000 && !(whole && runsOn(e))) parent = add({node: e, names: [tidy(textOf(e, !drawn(e)))]}, parent);
+    if (source(e).length < 20000 && !(whole && runsOn(e))) parent = add({node: e, names: [textOf(e)]}, parent);
     for (const run of runsOf(e)) add(run, parent);
     for (const child of childrenOf(e)) visit(child, parent);
   };
@@ -106,12 +106,16 @@ const isField = e => e.matches('input, select, textarea') && roleOf(e) !== 'butt
 // looseLabel lists the text beside a field that its page has not tied to any label, as in a table of forms.
 function looseLabel(e) {
   if (!isField(e)) return [];
-  const fields = 'input:not([type=hidden]), select, textarea, button', side = isInput(e, 'checkbox', 'radio') ? 'nextSibling' : 'previousSibling';
+  const fields = 'input:not([type=hidden]), select, textarea', toggle = isInput(e, 'checkbox', 'radio'), side = toggle ? 'nextSibling' : 'previousSibling';
+  const isOther = node => node instanceof Element && (node.matches(fields) || !!node.querySelector(fields) || !!node.control);
   for (let from = e, up = 0; from && up < 3 && (from === e || from.querySelectorAll(fields).length === 1); from = from.parentElement, up++) {
-    for (let node = from[side]; node; node = node[side]) {
-      if (node instanceof Element && (node.matches(fields) || node.querySelector(fields) || node.control)) return [];
-      if (tidy(textOf(node))) return [tidy(textOf(node))];
+    const beside = [];
+    for (let node = from[side]; node && !(toggle && node.localName === 'br'); node = node[side]) {
+      if (isOther(node) || node.localName !== 'button' && shownText(node).trim()) beside.push(node);
     }
+    // If the last field on that side has no text beyond it, the labels here stand on the other side.
+    if (beside.length) return isOther(beside[0]) || isOther(beside.at(-1)) && beside.at(-1).matches(fields) ? [] : [tidy(shownText(beside[0]))];
+    if (toggle && from.nextSibling) break;
   }
   return [];
 }
@@ -139,7 +143,10 @@ function candidates({kind, selector, needle, whole}, scope) {
 
 // behindModal reports whether a modal dialog keeps input from the node.
 function behindModal(node, modals) {
-  return !!closest(node, e => e.hasAttribute('inert')) || modals.length > 0 && !modals.some(m => holds(m, node));
+  const outside = modals.length > 0 && !modals.some(m => holds(m, node));
+  if (closest(node, e => e.hasAttribute('inert')) || outside && modals.some(m => m.matches('dialog:modal'))) return true;
+  // A dialog that a page draws itself may have a pop-up above it that is not inside it.
+  return (outside || !!closest(node, e => e.ariaHidden === 'true')) && !!faceOf(node) && !spotOn(faceOf(node)).face;
 }
 
 function listed(found, withText) {
@@ -147,8 +154,8 @@ function listed(found, withText) {
   return found.map(({node, names, parent}) => {
     const face = faceOf(node);
     return {
-      ref: refOf(node), names, parent, rect: rectOf(face ?? node), shown: !!face, inert: behindModal(node, modals), field: isField(elementOf(node)),
-      text: withText ? tidy(textOf(node, !face)) : '',
+      ref: refOf(node), names, parent, rect: rectOf(face ?? node), shown: !!face, inert: found.length > 1 && behindModal(node, modals), field: isField(elementOf(node)),
+      text: withText ? textOf(node) : '',
     };
   });
 }

@@ -33,19 +33,33 @@ function reaches(hit, node) {
     label?.control === e && !closest(hit, p => holds(label, p) && isControl(p)) || !(node instanceof Element) && hit === node.parentNode;
 }
 
+// otherControl reports whether hit lies in a button or a link that is only a part of the node, as in a row or a label.
+function otherControl(hit, node) {
+  const inner = closest(hit, e => pressable.test(roleOf(e)));
+  return !!inner && inner !== node && holds(node, inner) && inner !== node.control && textOf(inner) !== textOf(node);
+}
+
 // spotOn returns the middle of the node's first line that can be reached, or else what is in the way.
-function spotOn(node, offset) {
+// For a press it keeps clear of other controls inside the node.
+function spotOn(node, offset, press) {
   const rect = rectOf(node), lines = offset ? [rect] : [...shapeOf(node).getClientRects()].map(four);
   let cover = null;
   for (const [left, top, right, bottom] of lines.filter(([l, t, r, b]) => r - l > 1 && b - t > 1)) {
-    const middle = (from, to, limit) => (to - from > limit && !offset ? Math.max(from, 0) + Math.min(to, limit) : from + to) / 2;
-    const x = middle(left, right, innerWidth) + (offset?.[0] ?? 0), y = middle(top, bottom, innerHeight) + (offset?.[1] ?? 0);
-    const hit = elementAt(x, y), beside = x < left || x >= right || y < top || y >= bottom;
-    if (hit && (beside || reaches(hit, node))) return {rect, point: [x, y], face: beside ? 0 : refOf(node)};
-    cover ??= hit && {rect, point: [x, y], cover: describe(hit)};
+    const along = (from, to, limit, share) => (to - from > limit && !offset ? Math.max(from, 0) * (1 - share) + Math.min(to, limit) * share : from + (to - from) * share);
+    for (const share of [0.5, 0.25, 0.75, 0.05, 0.95]) {
+      const x = along(left, right, innerWidth, share) + (offset?.[0] ?? 0), y = along(top, bottom, innerHeight, 0.5) + (offset?.[1] ?? 0);
+      const hit = elementAt(x, y), beside = x < left || x >= right || y < top || y >= bottom;
+      const reached = hit && (beside || reaches(hit, node));
+      if (reached && !(press && !offset && otherControl(hit, node))) return {rect, point: [x, y], face: beside ? 0 : refOf(node)};
+      cover ??= hit && {rect, point: [x, y], cover: describe(hit)};
+      if (!reached) break;
+    }
   }
   return cover ?? {rect, trouble: 'it cannot be scrolled into view'};
 }
+
+// In quirks mode a bare :hover matches only links.
+const hovered = e => !!e?.matches(`${CSS.escape(e.localName)}:hover`);
 
 // The guard lets a press through only if it lands on the node that was aimed at.
 let guard = null;
@@ -72,6 +86,8 @@ for (const type of ['pointerover', 'pointerenter', 'pointermove', 'pointerrawupd
 
 const nextFrame = () => new Promise(done => { requestAnimationFrame(done); setTimeout(done, 100); });
 
+let picked = null;
+
 const optionsOf = select => [...select.options].map(o => ({
   label: tidy(o.label), value: o.value, selected: o.selected,
   usable: !o.matches(':disabled') && getComputedStyle(o).display !== 'none' && getComputedStyle(o.parentElement).display !== 'none',
@@ -85,18 +101,19 @@ function kindOf(e) {
 Object.assign(api, {
   // aim scrolls to a target if need be, and says where to point or why not. With align it scrolls in any case.
   aim(ref, {purpose, offset, stay}, align) {
+    const press = purpose !== 'hover' && purpose !== 'see';
     const node = nodeOf(ref), control = purposes[purpose] && controlOf(node, purpose);
     if (!control && purposes[purpose]?.lack) return {rect: rectOf(node), trouble: purposes[purpose].lack};
     const e = control ?? elementOf(node), face = faceOf(control ?? node), about = {control: refOf(e), kind: kindOf(e), role: roleOf(e)};
-    if (purpose !== 'hover' && purpose !== 'see' && disabled(e)) return {rect: rectOf(face ?? node), trouble: 'it is disabled'};
+    if (press && disabled(e)) return {rect: rectOf(face ?? node), trouble: 'it is disabled'};
     if (purpose === 'upload' && control) return {...about, rect: rectOf(face ?? node), point: [0, 0]};
     if (!face) return {rect: rectOf(node), trouble: 'it is not visible'};
     if (purpose === 'fill' && (e.readOnly || e.ariaReadOnly === 'true')) return {rect: rectOf(face), trouble: 'it is read-only'};
     const scroll = block => {
       elementOf(face).scrollIntoView({block, inline: block === 'center' ? 'center' : 'nearest', behavior: 'instant'});
-      return spotOn(face, offset);
+      return spotOn(face, offset, press);
     };
-    let spot = align ? scroll(align) : spotOn(face, offset);
+    let spot = align ? scroll(align) : spotOn(face, offset, press);
     for (const block of stay || align ? [] : ['center', 'end', 'start', 'center']) { // a sticky bar may cover one place and not the others
       if (spot.trouble || spot.cover) spot = scroll(block);
     }
@@ -116,26 +133,29 @@ Object.assign(api, {
   // arm sets the guard if the pointer is on the node. The browser routes it to a frame by its last picture of the page, which may be old.
   arm(ref, point, framed) {
     const node = nodeOf(ref), hit = elementAt(...point);
-    const ready = !!hit && reaches(hit, node) && !disabled(elementOf(node)) && (!framed || document.documentElement.matches(':hover'));
+    const ready = !!hit && reaches(hit, node) && !disabled(elementOf(node)) && (!framed || hovered(document.documentElement));
     guard = ready ? {node, until: performance.now() + 5000} : null; // should Lookglass die, the page is soon its user's again
     return ready;
   },
 
   // pressed says what became of the press. After a miss the guard stays, to swallow the release.
-  pressed() {
-    const outcome = guard?.outcome ?? '';
+  // A press can shift its own target, as when the field that it leaves shows an error; then moved is where to release.
+  pressed([x, y]) {
+    const {outcome = '', node} = guard ?? {};
     if (outcome !== 'missed') guard = null;
-    return outcome;
+    if (outcome !== 'hit' || !node.isConnected || !shown(node)) return {outcome};
+    const [left, top, right, bottom] = rectOf(node), spot = (x < left || x >= right || y < top || y >= bottom) && spotOn(node, null, true);
+    return {outcome, moved: spot.face ? spot.point : null};
   },
   disarm() { guard = null; },
-  hovered: ref => !!closest(nodeOf(ref), isControl)?.matches(':hover') || elementOf(nodeOf(ref)).matches(':hover'),
+  hovered: ref => hovered(closest(nodeOf(ref), isControl)) || hovered(elementOf(nodeOf(ref))),
 
   read(ref) {
     const node = nodeOf(ref), e = elementOf(node), field = controlOf(node, 'value'), toggle = controlOf(node, 'toggle');
     const typed = e.matches('textarea, input') && (editable(e) || pickable(e));
     const attributes = Object.fromEntries([...e.attributes].map(a => [a.name, a.value]));
     return {
-      text: tidy(typed ? e.value : node === e ? textOf(e, !faceOf(e)) : shapeOf(node).toString()), attributes, enabled: !disabled(e),
+      text: tidy(typed ? e.value : node === e ? textOf(e) : shapeOf(node).toString()), attributes, enabled: !disabled(e),
       value: field && (field.isContentEditable ? field.innerText.replace(/\n+$/, '') : String(field.value)),
       password: !!field && isPassword(field), toggle: toggle ? toggleState(toggle) : '', radio: !!toggle && /radio/.test(roleOf(toggle)),
       options: field instanceof HTMLSelectElement ? optionsOf(field) : null,
@@ -169,7 +189,14 @@ Object.assign(api, {
     return true;
   },
 
-  isOpen: ref => CSS.supports('selector(:open)') ? nodeOf(ref).matches(':open') : null,
+  // isOpen also begins to listen for what is picked, which the page may undo at once.
+  isOpen(ref) {
+    const select = nodeOf(ref);
+    picked = null;
+    select.addEventListener('input', () => { picked = select.value; }, {once: true, capture: true});
+    return CSS.supports('selector(:open)') ? select.matches(':open') : null;
+  },
+  picked: () => picked,
 
   // scrolled describes how far everything under a point has scrolled, once that has come to rest.
   async scrolled(point) {

@@ -64,7 +64,7 @@ Object.assign(api, {
         const state = {on: 'checked', off: 'unchecked', mixed: 'mixed'}[toggleState(node)];
         lines.push({
           depth, kind: role, name: leaf || !namedByContent(role) ? nameOf(node) : '', frame: frame ? refOf(node) : 0,
-          value: !field || isPassword(node) ? '' : node instanceof HTMLSelectElement ? tidy(textOf(node)) : api.read(refOf(node)).value,
+          value: !field || isPassword(node) ? '' : node instanceof HTMLSelectElement ? textOf(node) : api.read(refOf(node)).value,
           states: [state, field && isPassword(node) && 'password', isControl(node) && disabled(node) && 'disabled', node === deepFocus() && 'focused'].filter(Boolean),
         });
         if (leaf) return;
@@ -78,4 +78,12 @@ Object.assign(api, {
   },
 });
 
-return api;
+return {
+  ask(method, args) {
+    try {
+      return api[method](...args ?? []);
+    } finally {
+      for (const memory of memories) memory.clear();
+    }
+  },
+};

@@ -99,6 +99,8 @@ type News struct {
 	Errors []string
 	// Stray is set if a dialog came that had no answer.
 	Stray *Fault
+	// Spare is set while an answer waits for its dialog.
+	Spare bool
 }
 
 // Page is a tab's document at one moment.
@@ -178,7 +180,7 @@ type Element interface {
 	// Set gives a Picker its value, and reports whether it took it.
 	Set(ctx context.Context, value string) (bool, error)
 	// Pick chooses an option of a Menu that has just been clicked.
-	Pick(ctx context.Context, option int) error
+	Pick(ctx context.Context, option Option) error
 	// Give gives files to a File field.
 	Give(ctx context.Context, files []string) error
 }

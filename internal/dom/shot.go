@@ -1,11 +1,11 @@
 package dom
 
 import (
-	"bytes"
 	"image"
 	"image/color"
 	"image/draw"
-	"image/png"
+
+	"lookglass/internal/picture"
 )
 
 // Shot is a screenshot as the browser encoded it. Decoding takes as long as taking it, so that is left until needed.
@@ -21,7 +21,7 @@ var hiding = image.NewUniform(color.RGBA{0x60, 0x60, 0x68, 0xff})
 
 // Pixels decodes it.
 func (s *Shot) Pixels() (*image.RGBA, error) {
-	decoded, err := png.Decode(bytes.NewReader(s.PNG))
+	decoded, err := picture.Decode(s.PNG)
 	if err != nil {
 		return nil, err
 	}

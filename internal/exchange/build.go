@@ -41,7 +41,7 @@ func build(ctx context.Context, r *flow.Request) (*http.Request, error) {
 	if r.Multipart != nil { // only this type names the boundary
 		request.Header.Del("Content-Type")
 	}
-	for name, value := range map[string]string{"Content-Type": contentType, "User-Agent": "Lookglass/" + version.Number, "Accept": "*/*"} {
+	for name, value := range map[string]string{"Content-Type": contentType, "User-Agent": "Lookglass/" + version.Number, "Accept": "*/*", "Accept-Encoding": "gzip"} {
 		if request.Header[name] == nil && value != "" {
 			request.Header.Set(name, value)
 		}

@@ -88,8 +88,8 @@ const (
 	Broken
 	// Circling is more redirects than allowed.
 	Circling
-	// TooLarge is a body beyond the limit.
-	TooLarge
+	// Unreadable is a body beyond the limit, or in an unknown encoding.
+	Unreadable
 )
 
 func (f *Failure) Error() string { return f.text }
@@ -104,7 +104,7 @@ func (c *Client) Do(ctx context.Context, r *flow.Request, timeout time.Duration)
 	}
 	// A transport of its own has no old connection, on which Go would send a request twice unasked.
 	transport := &http.Transport{
-		Proxy: c.proxy, DialContext: (&net.Dialer{Timeout: connectWait}).DialContext, TLSClientConfig: c.tls.Clone(), ForceAttemptHTTP2: true,
+		Proxy: c.proxy, DialContext: (&net.Dialer{Timeout: connectWait}).DialContext, TLSClientConfig: c.tls.Clone(), ForceAttemptHTTP2: true, DisableCompression: true,
 	}
 	transport.TLSClientConfig.InsecureSkipVerify = c.network.Insecure || r.Insecure
 	defer transport.CloseIdleConnections()
@@ -174,12 +174,12 @@ func (h *recorder) RoundTrip(r *http.Request) (*http.Response, error) {
 	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { h.connected.Store(true) }}
 	response, err := h.next.RoundTrip(r.WithContext(httptrace.WithClientTrace(r.Context(), trace)))
 	if err == nil {
-		h.body, err = io.ReadAll(io.LimitReader(response.Body, int64(h.limit)+1))
+		h.body, err = decoded(response, int64(h.limit)+1)
 		_ = response.Body.Close()
 		response.Body, h.cookies = http.NoBody, append(h.cookies, response.Cookies()...)
 		e.Status, e.Protocol, e.Response = response.StatusCode, response.Proto, har.Message{Header: response.Header, Size: len(h.body)}
 		if len(h.body) > int(h.limit) {
-			err = &Failure{TooLarge, fmt.Sprintf("the body is larger than %s, which is the limit; raise max_size", h.limit)}
+			err = &Failure{Unreadable, fmt.Sprintf("the body is larger than %s, which is the limit; raise max_size", h.limit)}
 		}
 	}
 	if e.Took = time.Since(e.Started); err != nil {

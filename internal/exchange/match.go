@@ -60,11 +60,14 @@ func (s Selection) Test(m *flow.JSONMatcher) (bool, error) {
 	if !s.Exists() {
 		return m.Eq != nil && *m == flow.JSONMatcher{Eq: m.Eq} && same(m.Eq), nil
 	}
-	ok := (m.Eq == nil || same(m.Eq)) && (m.Neq == nil || !same(m.Neq)) &&
-		(m.Contains == nil || contains(value, m.Contains) || s.list && contains(s.nodes, m.Contains)) &&
-		(m.NotEmpty == nil || *m.NotEmpty != empty(value))
+	holder := value
+	if s.list { // how many it happens to select must not change what contains means
+		holder = s.nodes
+	}
+	ok := (m.Eq == nil || same(m.Eq)) && (m.Neq == nil || !same(m.Neq)) && (m.Contains == nil || contains(holder, m.Contains))
 	// These are about single values, so each that was selected must hold.
 	for _, node := range s.nodes {
+		ok = ok && (m.Neq == nil || !equal(node, m.Neq)) && (m.NotEmpty == nil || *m.NotEmpty != empty(node))
 		text := plain(node)
 		if number, isNumber := node.(json.Number); isNumber && m.Matches == nil {
 			if n, fits := exact(string(number)); fits {

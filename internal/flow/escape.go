@@ -21,6 +21,8 @@ import (
 type Address struct {
 	template
 	Value *url.URL
+
+	filled int // how many of its variables have been
 }
 
 var (
@@ -29,9 +31,14 @@ var (
 )
 
 func (a *Address) escape(before, value string) (string, error) {
-	switch {
+	_, rest, _ := strings.Cut(a.Raw, "}}")
+	switch a.filled++; {
+	case before == "" && strings.HasPrefix(rest, "/"):
+		return strings.TrimSuffix(value, "/"), nil
 	case before == "":
 		return value, nil // it is the start of the address, as {{base_url}} is
+	case a.filled == 2 && strings.HasPrefix(a.Raw, "{{") && strings.HasPrefix(rest, "{{") && strings.HasPrefix(value, "/"):
+		return value[count(strings.HasSuffix(before, "/")):], nil // a whole path after the base
 	case inAuthority.MatchString(before) && (value == "" || value[0] == '/' || hostForm.MatchString(value)):
 		return value, nil // a host, a port, or a whole path
 	case inAuthority.MatchString(before) && !strings.Contains(a.Raw, "@"):
@@ -48,10 +55,6 @@ func (a *Address) set(text string, _ *Scope) (err error) {
 		return fmt.Errorf("%q is not an address: %w", text, errors.Unwrap(err))
 	} else if a.Value.Scheme != "http" && a.Value.Scheme != "https" || a.Value.Hostname() == "" {
 		return fmt.Errorf("%q is not a whole address; start it with http://, https:// or {{base_url}}", text)
-	}
-	// A base that ends in a slash, and a path that starts with one.
-	if strings.Contains(a.Raw, "}}/") && strings.HasPrefix(a.Value.Path, "//") {
-		a.Value.Path, a.Value.RawPath = a.Value.Path[1:], strings.TrimPrefix(a.Value.RawPath, "/")
 	}
 	a.Value.RawQuery = unsafeInQuery.ReplaceAllStringFunc(a.Value.RawQuery, url.PathEscape)
 	return nil

@@ -100,6 +100,8 @@ func TestVariableStaysAValueWhereItLands(t *testing.T) {
 	for step, want := range map[string]string{
 		`goto: "{{base}}{{odd}}?q={{odd}}"`:                           `http://h/api/a%2Fb%26c%20%27d%27%20%22e%22?q=a%2Fb%26c%20%27d%27%20%22e%22`,
 		`goto: "http://h:{{n}}{{path}}"`:                              `http://h:7/a/b?c=d`,
+		`goto: "{{base}}{{path}}"`:                                    `http://h/api/a/b?c=d`,
+		`goto: "{{base}}/{{n}}"`:                                      `http://h/api/7`,
 		`goto: "http://{{odd}}/"`:                                     `other signs than a host has`,
 		`click: {css: "#{{n}} li:nth-child({{n}})[title='{{odd}}']"}`: `#\37  li:nth-child(7)[title='a\2f b\26 c\20 \27 d\27 \20 \22 e\22 ']`,
 		`click: {xpath: "//a[.='{{odd}}'][{{n}}]"}`:                   `//a[.=concat('a/b&c ',"'",'d',"'",' "e"')][7]`,

@@ -24,8 +24,8 @@ import (
 // Limits on what is kept. A body is kept whole or not at all, since a cut could halve a secret.
 const (
 	MaxEntries = 5000
-	maxBody    = 1 << 20
-	maxBodies  = 32 << 20
+	maxBody    = 256 << 10
+	maxBodies  = 4 << 20 // masking takes time, also after a stop
 )
 
 // Exchange is a request and what became of it.

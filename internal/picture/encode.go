@@ -19,8 +19,8 @@ const (
 	filterUp   = 2
 )
 
-// format is 8 bits a channel, true colour without alpha, not interlaced.
-var format = []byte{8, 2, 0, 0, 0}
+// The end of a header: 8 bits a channel, true colour, not interlaced.
+const format, formatWithAlpha = "\x08\x02\x00\x00\x00", "\x08\x06\x00\x00\x00"
 
 // encode writes a PNG. The standard encoder tries five filters on each row, which for a screenshot
 // takes longer than the step that it is of. Here each row is its difference from the one above.

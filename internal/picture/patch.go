@@ -1,21 +1,22 @@
 package picture
 
 import (
-	"bytes"
 	"encoding/binary"
 	"image"
-	"io"
-
-	"github.com/klauspost/compress/flate"
 )
 
 // Patch returns a PNG with paint applied to a part of it, at a fraction of the cost of decoding it
 // all. That works where each row is stored as its difference from the one above, as in a browser's
 // screenshots; for any other file it returns nil.
 func Patch(file []byte, part image.Rectangle, paint func(*image.RGBA)) []byte {
-	size, rows := differences(file)
-	if rows == nil {
+	size, channels, rows := filtered(file)
+	if channels != 3 {
 		return nil
+	}
+	for y := range size.Y {
+		if rows[y*(1+3*size.X)] != filterUp {
+			return nil
+		}
 	}
 	// One row more, since its difference changes too.
 	part.Max.Y++
@@ -43,34 +44,4 @@ func Patch(file []byte, part image.Rectangle, paint func(*image.RGBA)) []byte {
 		}
 	}
 	return assemble(size, rows)
-}
-
-// differences inflates the rows of a PNG in true colour whose rows all have the filter Up.
-func differences(file []byte) (size image.Point, rows []byte) {
-	const headerEnd = len(signature) + 8 + 13 + 4
-	if len(file) < headerEnd || string(file[:len(signature)]) != signature || !bytes.Equal(file[24:29], format) {
-		return size, nil
-	}
-	size = image.Pt(int(binary.BigEndian.Uint32(file[16:])), int(binary.BigEndian.Uint32(file[20:])))
-	var data []byte
-	for rest := file[headerEnd:]; len(rest) >= 12 && int(binary.BigEndian.Uint32(rest)) <= len(rest)-12; {
-		n := int(binary.BigEndian.Uint32(rest))
-		if string(rest[4:8]) == "IDAT" {
-			data = append(data, rest[8:8+n]...)
-		}
-		rest = rest[12+n:]
-	}
-	if max(size.X, size.Y) > MaxSide || len(data) < len(zlibHeader) {
-		return size, nil
-	}
-	rows = make([]byte, size.Y*(1+3*size.X))
-	if _, err := io.ReadFull(flate.NewReader(bytes.NewReader(data[len(zlibHeader):])), rows); err != nil {
-		return size, nil
-	}
-	for y := range size.Y {
-		if rows[y*(1+3*size.X)] != filterUp {
-			return size, nil
-		}
-	}
-	return size, rows
 }

@@ -35,7 +35,7 @@ func Read(path string) (image.Image, error) {
 		return nil, fmt.Errorf("it is %dx%d; the limit is %d pixels a side and %d million in all",
 			config.Width, config.Height, MaxSide, MaxPixels/1_000_000)
 	}
-	decoded, err := png.Decode(bytes.NewReader(data))
+	decoded, err := Decode(data)
 	if err != nil {
 		return nil, fmt.Errorf("it is damaged: %w", err)
 	}

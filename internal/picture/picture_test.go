@@ -56,3 +56,32 @@ func TestPatchPaintsAsOnThePixels(t *testing.T) {
 		t.Error("a file with other filters was patched")
 	}
 }
+
+func TestDecodeAgreesWithTheStandardDecoder(t *testing.T) {
+	for _, alpha := range []byte{0xff, 0x80} {
+		// Each band suits another filter.
+		p := image.NewNRGBA(image.Rect(0, 0, 37, 100))
+		for i := range p.Pix {
+			x, y := i/4%37, i/4/37
+			if p.Pix[i] = byte([]int{rand.N(256), 7 * x, x * x, x*3 + y*5 + rand.N(3), (x/5 + y/3) % 3 * 90}[y/20]); i%4 == 3 {
+				p.Pix[i] = alpha
+			}
+		}
+		var file bytes.Buffer
+		if err := png.Encode(&file, p); err != nil {
+			t.Fatal(err)
+		}
+		size, channels, rows := filtered(file.Bytes())
+		used := map[byte]bool{}
+		for y := range size.Y {
+			used[rows[y*(1+channels*size.X)]] = true
+		}
+		if got, err := Decode(file.Bytes()); err != nil || len(used) < 4 || !bytes.Equal(Plain(got).Pix, p.Pix) {
+			t.Errorf("with alpha %d and the filters %v: %v", alpha, used, err)
+		}
+		file.Bytes()[file.Len()/2]++
+		if _, err := Decode(file.Bytes()); err == nil {
+			t.Error("damage went unnoticed")
+		}
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"image"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"lookglass/internal/sight"
@@ -40,6 +41,9 @@ func (m *Model) Find(ctx context.Context, screen *Screen, reader *text.Reader, b
 	}
 	for _, v := range s.heard {
 		matched := slices.ContainsFunc(s.result.Matches, func(m sight.Match) bool { return sight.Coincide(m.Box, v.anchor) })
+		if v.refusal != "" && !v.alike && !v.rival && !matched {
+			v.rival = s.mirrorsMatch(v)
+		}
 		if v.refusal != "" && (v.alike || v.rival) && !matched {
 			why := fmt.Sprintf("found at %s, but %s", sight.Place(v.box), v.refusal)
 			s.result.Refused = append(s.result.Refused, sight.Refusal{Box: v.box, Why: why, State: v.inOwnColours, Doubt: v.rival})
@@ -47,6 +51,35 @@ func (m *Model) Find(ctx context.Context, screen *Screen, reader *text.Reader, b
 	}
 	sight.Sort(s.result.Matches)
 	return s.result, s.err
+}
+
+// mirrorsMatch reports whether a refused place shows the same as a match does. What lies around
+// twins can get them judged differently, and the one that passed must not then be taken for unique.
+func (s *search) mirrorsMatch(refused verdict) bool {
+	i := slices.IndexFunc(s.heard, func(v verdict) bool { return v.refusal == "" })
+	if i < 0 || strings.HasPrefix(refused.refusal, longerText) {
+		return false
+	}
+	match, screen := s.heard[i], s.screen.Pixels
+	inner := match.box.Inset(match.box.Dy() / 5).Union(match.anchor).Intersect(screen.Rect)
+	there := inner.Add(sight.Centre(refused.anchor).Sub(sight.Centre(match.anchor)))
+	if !there.In(screen.Rect) || sight.Coincide(inner, there) {
+		return false
+	}
+	own, _ := mean(screen, inner, nothingHidden)
+	theirs, _ := mean(screen, there, nothingHidden)
+	return own.distance(theirs) <= hoverShift/3 && differenceOn(screen, inner, there, 3) <= sameShape
+}
+
+// differenceOn compares two boxes of one screen, of which the second may be off by slack pixels.
+func differenceOn(screen *image.RGBA, box, other image.Rectangle, slack int) float64 {
+	own := &Model{surface: surface{page: &marks.Page{Gray: raster.Gray(screen, box)}}}
+	g, align, seen := raster.Gray(screen, other.Inset(-2-slack)), own.aligner(box, 24), raster.Exact(other)
+	if slack > 0 {
+		seen, _ = align.search(g, seen, float64(slack), []size{{1, 1}})
+	}
+	seen, _ = align.refine(g, seen, 0)
+	return own.difference(box, g, seen)
 }
 
 // layer runs a layer unless an earlier one found the picture. propose returns what it saw if it had nothing to propose.
@@ -168,10 +201,7 @@ func (s *search) hearFirst(list []candidate) {
 // twin could, which spares reading every look-alike.
 func plainlyOther(screen *image.RGBA, match image.Rectangle, shift image.Point) bool {
 	const beyondTwins = 1.5 * otherLetters
-	own := &Model{surface: surface{page: &marks.Page{Gray: raster.Gray(screen, match)}}}
-	g := raster.Gray(screen, match.Add(shift).Inset(-2))
-	seen, _ := own.aligner(match, 24).refine(g, raster.Exact(match.Add(shift)), 0)
-	return own.difference(match, g, seen) > beyondTwins
+	return differenceOn(screen, match, match.Add(shift), 0) > beyondTwins
 }
 
 // hiddenOn maps the picture's mask onto a box of the screen.
