@@ -119,10 +119,10 @@ func mapNumbers(value any, change func(string) string) any {
 }
 
 // numberForm bounds the exponent, since 1e999999999 written out would fill the memory.
-var numberForm = regexp.MustCompile(`^-?(0|[1-9]\d{0,999})(\.\d{1,1000})?([eE][+-]?\d{1,3})?$`)
+var numberForm = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d{1,3})?$`)
 
 func exact(number string) (*big.Rat, bool) {
-	if !numberForm.MatchString(number) {
+	if len(number) > 1000 || !numberForm.MatchString(number) {
 		return nil, false
 	}
 	return new(big.Rat).SetString(number)

@@ -91,7 +91,7 @@ func (h Handler) Limit() int {
 // Schema returns the JSON Schema of a case file.
 func Schema() *shape.Schema { return shape.SchemaOf[Case]("Lookglass case") }
 
-var profileForm = regexp.MustCompile(`^[\pL\pN_-]{1,60}$`)
+var profileForm = regexp.MustCompile(`^[\pL\pN_-]+$`)
 
 // Parse reads a case from its text. The case is nil if nothing could be made out; otherwise it is
 // filled as far as it is sound, so that later checks can add their findings.
@@ -109,7 +109,7 @@ func Parse(file, text string) (*Case, shape.Problems) {
 	if name := root.Get("name"); name != nil && name.Kind == shape.Scalar && strings.TrimSpace(name.Text) == "" {
 		d.Report(name.Line, "the name is empty", "say in a few words what the case shows")
 	}
-	if c.Profile != "" && !profileForm.MatchString(c.Profile) {
+	if c.Profile != "" && (!profileForm.MatchString(c.Profile) || len([]rune(c.Profile)) > 60) {
 		d.Report(root.Get("profile").Line, fmt.Sprintf("%q cannot be the name of a profile", c.Profile), "use up to 60 letters, digits, _ and -")
 	}
 	if vars := root.Get("vars"); vars != nil {

@@ -116,10 +116,10 @@ func matchesAnything(re *regexp.Regexp) bool {
 	return source == "^.*$" || re.MatchString("") && (!start || !end) && !strings.Contains(source, `\B`)
 }
 
-var decimalForm = regexp.MustCompile(`^[+-]?(\d{1,100}(\.\d{1,100})?|\.\d{1,100})$`)
+var decimalForm = regexp.MustCompile(`^[+-]?(\d+(\.\d+)?|\.\d+)$`)
 
 func parseDecimal(text string) (*big.Rat, error) {
-	if trimmed := strings.TrimSpace(text); decimalForm.MatchString(trimmed) {
+	if trimmed := strings.TrimSpace(text); len(trimmed) <= 200 && decimalForm.MatchString(trimmed) {
 		if number, ok := new(big.Rat).SetString(trimmed); ok {
 			return number, nil
 		}

@@ -201,18 +201,18 @@ func (l *Log) content(m Message) content {
 
 // secretFields match a field whose name says that it is secret, up to its value and then that value:
 // in a query or form, in JSON, in a multipart body, and before a host.
-var secretFields = func() (list []*regexp.Regexp) {
+var secretFields = sync.OnceValue(func() (list []*regexp.Regexp) {
 	name := `[\w.%-]{0,40}(?:` + secret.Name.String() + `)[\w.%-]{0,40}`
 	for _, form := range []string{`((?:^|[?&#])` + name + `=)[^&#\s"'<]+`, `("` + name + `"\s*:\s*")(?:[^"\\]|\\.)+`, `( name="` + name + `"\r\n\r\n)[^\r]+`, `(^\w+://[^/:@]*:)[^/@]+(@)`} {
 		list = append(list, regexp.MustCompile(form))
 	}
 	return list
-}()
+})
 
 // Mask hides the known secrets, and what a case never read but is named as one.
 func (l *Log) Mask(text string) string {
 	if text = l.Vault.Mask(text); secret.Name.MatchString(text) || strings.Contains(text, "@") {
-		for _, field := range secretFields {
+		for _, field := range secretFields() {
 			text = field.ReplaceAllString(text, "${1}"+secret.Mask+"${2}")
 		}
 	}

@@ -85,7 +85,7 @@ func regions(changed *image.Gray) (boxes []image.Rectangle) {
 	const cell = 8
 	columns := changed.Rect.Dx()/cell + 1
 	grid := image.NewGray(image.Rect(0, 0, columns, changed.Rect.Dy()/cell+1))
-	tight := make([]image.Rectangle, len(grid.Pix))
+	tight := make([][]image.Rectangle, grid.Rect.Dy()) // a row is made when first needed
 	for i := 0; ; i++ {
 		skip := bytes.IndexByte(changed.Pix[i:], 1)
 		if skip < 0 {
@@ -93,13 +93,16 @@ func regions(changed *image.Gray) (boxes []image.Rectangle) {
 		}
 		i += skip
 		x, y := i%changed.Stride, i/changed.Stride
-		at := y/cell*columns + x/cell
-		grid.Pix[at], tight[at] = 1, tight[at].Union(image.Rect(x, y, x+1, y+1))
+		if tight[y/cell] == nil {
+			tight[y/cell] = make([]image.Rectangle, columns)
+		}
+		box := &tight[y/cell][x/cell]
+		grid.Pix[y/cell*columns+x/cell], *box = 1, box.Union(image.Rect(x, y, x+1, y+1))
 	}
 	for _, blob := range marks.Blobs(grid) {
 		var box image.Rectangle
-		for y := blob.Min.Y; y < blob.Max.Y; y++ {
-			box = box.Union(marks.Around(tight[y*columns+blob.Min.X : y*columns+blob.Max.X]))
+		for y := blob.Min.Y; y < blob.Max.Y && tight[y] != nil; y++ {
+			box = box.Union(marks.Around(tight[y][blob.Min.X:blob.Max.X]))
 		}
 		boxes = append(boxes, box)
 	}
