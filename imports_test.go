@@ -13,7 +13,7 @@ import (
 )
 
 // layers lists folders from the front ends down. A package may import from its own and from later ones.
-var layers = [][]string{{"app/internal/cli"}, {"app/internal/service"}, {"app/internal/workspace"}, {"runner"}, {"browser"}, {"vision"}, {"internal", "assets"}}
+var layers = [][]string{{"app/internal/cli"}, {"app/internal/service"}, {"app/internal/workspace"}, {"runner", "recorder"}, {"internal/locate"}, {"browser"}, {"vision"}, {"internal", "assets"}}
 
 // confined names the only folders that may import each library.
 var confined = map[string][]string{
@@ -43,7 +43,7 @@ func TestImportsRunOneWay(t *testing.T) {
 			imported := strings.Trim(spec.Path.Value, `"`)
 			own, ours := strings.CutPrefix(imported, "lookglass/")
 			upward := ours && layerOf(own) < layerOf(path)
-			pastService := ours && layerOf(path) == 0 && within(own, []string{"runner", "browser", "vision"})
+			pastService := ours && layerOf(path) == 0 && within(own, []string{"runner", "recorder", "browser", "vision"})
 			if upward || pastService || confined[imported] != nil && !within(path, confined[imported]) {
 				t.Errorf("%s must not import %s", path, imported)
 			}

@@ -153,6 +153,9 @@ func (s *session) Clipboard(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	s.mu.Lock()
+	s.opened-- // it is not one of the case's
+	s.mu.Unlock()
 	defer func() { _ = s.closeTab(context.WithoutCancel(ctx), t) }()
 	_, err = run(t.with(ctx), proto.RuntimeEvaluate{Expression: "document.body.appendChild(document.createElement('textarea')).focus()"})
 	if err == nil {

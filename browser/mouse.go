@@ -80,7 +80,7 @@ func (s *session) press(ctx context.Context, at dom.Spot, button proto.InputMous
 	if err := s.mouse(ctx, t, proto.InputDispatchMouseEvent{Type: proto.InputDispatchMouseEventTypeMousePressed, ClickCount: 1}); err != nil || !guarded {
 		return t, err
 	}
-	if t.departing(t.frameID) != nil { // a call would be held
+	if changing(t.departing(t.frameID)) { // a call would be held
 		return t, nil
 	}
 	result, err := ask[struct {

@@ -32,14 +32,16 @@ type session struct {
 	scale float64
 
 	// conn.mu guards the rest.
-	tabs      []*tab // the current one last
-	wanted    []proto.TargetTargetID
-	viewport  image.Point // zero leaves an attached browser's as it is
-	answer    *answer
-	news      dom.News
-	chooser   chan chooser
-	downloads downloads
-	traffic   traffic
+	tabs       []*tab // the current one last
+	opened     int
+	lastDialog *string
+	wanted     []proto.TargetTargetID
+	viewport   image.Point // zero leaves an attached browser's as it is
+	answer     *answer
+	news       dom.News
+	chooser    chan chooser
+	downloads  downloads
+	traffic    traffic
 	// frames has every frame that the tabs have had, to tell whose a download is.
 	frames map[proto.PageFrameID]bool
 	// challenged is the last request that the proxy's password was given for; a second time it was wrong.
@@ -105,6 +107,7 @@ func (s *session) tabWith(id proto.TargetTargetID) *tab {
 
 // adopt takes a new tab, which does not become the current one.
 func (s *session) adopt(t *target, info *proto.TargetTargetInfo) {
+	s.opened++
 	t.tab = newTab(s, t, info)
 	for _, other := range s.tabs {
 		other.inFront = false
@@ -193,8 +196,8 @@ func (s *session) Tabs(ctx context.Context) (list []dom.Tab, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, info := range all.TargetInfos {
-		if s.tabWith(info.TargetID) != nil {
-			list = append(list, dom.Tab{ID: string(info.TargetID), Title: info.Title, URL: info.URL})
+		if t := s.tabWith(info.TargetID); t != nil {
+			list = append(list, dom.Tab{ID: string(info.TargetID), Title: info.Title, URL: info.URL, Number: t.number})
 		}
 	}
 	return list, nil

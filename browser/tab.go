@@ -20,6 +20,7 @@ type tab struct {
 	*target
 	session  *session
 	targetID proto.TargetTargetID
+	number   int
 	// size is what its viewport was last set to.
 	size image.Point
 
@@ -52,7 +53,7 @@ func (t *tab) expectDeparture(url string) {
 
 func newTab(s *session, t *target, info *proto.TargetTargetInfo) *tab {
 	made := &tab{
-		target: t, session: s, targetID: info.TargetID,
+		target: t, session: s, targetID: info.TargetID, number: s.opened,
 		remote: map[proto.PageFrameID]*target{}, worlds: map[proto.PageFrameID]world{}, leaving: map[proto.PageFrameID]departure{},
 	}
 	if opener := s.tabWith(info.OpenerID); opener != nil {
@@ -152,7 +153,7 @@ type answer struct {
 // answerTo answers at once, since a dialog stops its page.
 func (s *session) answerTo(d proto.PageJavascriptDialogOpening) (reply proto.PageHandleJavaScriptDialog) {
 	about := fmt.Sprintf("the %s %s", d.Type, s.log.Vault.Quote(d.Message))
-	if d.Type == proto.PageDialogTypeBeforeunload {
+	if s.lastDialog = &d.Message; d.Type == proto.PageDialogTypeBeforeunload {
 		about = "the question whether to leave the page"
 	}
 	switch {
@@ -256,6 +257,7 @@ func (s *session) Look(ctx context.Context) (dom.Page, error) {
 	s.scale = page.Scale
 	return dom.Page{
 		Frame: f, Title: page.Title, URL: page.URL, Status: locked(s, func() int { return f.tab.status }), Failure: page.Failure,
+		Dialog: locked(s, func() *string { return s.lastDialog }),
 		Parsed: page.State != "loading", Loaded: page.State == "complete", Scale: page.Scale, Viewport: f.box([4]float64{0, 0, page.Size[0], page.Size[1]}),
 	}, nil
 }

@@ -146,6 +146,7 @@ func (w *watch) all(ctx context.Context, c *flow.Checks) (finding, error) {
 		given bool
 		look  func() (finding, error)
 	}{
+		{c.Var != nil, func() (finding, error) { return w.variables(c.Var), nil }},
 		{c.ExitCode != nil, func() (finding, error) { return w.exitCode(c.ExitCode) }},
 		{c.Output != nil, func() (finding, error) { return w.output(c.Output) }},
 		{c.AboutResponse(), func() (finding, error) { return w.responseChecks(c) }},
@@ -153,6 +154,7 @@ func (w *watch) all(ctx context.Context, c *flow.Checks) (finding, error) {
 		{c.Clipboard != nil, func() (finding, error) { return w.clipboard(ctx, c.Clipboard) }},
 		{c.Title != nil, func() (finding, error) { return w.title(ctx, c.Title) }},
 		{c.URL != nil, func() (finding, error) { return w.url(ctx, c.URL) }},
+		{c.Dialog != nil, func() (finding, error) { return w.dialog(ctx, c.Dialog) }},
 		{c.Visible != nil, func() (finding, error) { return w.visible(ctx, c.Visible, true) }},
 		{c.Gone != nil, func() (finding, error) { return w.visible(ctx, c.Gone, false) }},
 		{c.Count != nil, func() (finding, error) { return w.count(ctx, c.In, c.Count) }},

@@ -20,6 +20,13 @@ func (w *watch) exitCode(m *flow.Matcher) (finding, error) {
 	return w.compare(m, "the exit code", strconv.Itoa(w.command.exitCode), nil), nil
 }
 
+func (w *watch) variables(checks map[string]flow.Matcher) finding {
+	return together(w.named(checks, "the variable", func(name string) (string, bool) {
+		value, err := w.scope.Get(name)
+		return value, err == nil
+	}, func(string) bool { return false }))
+}
+
 func (w *watch) output(m *flow.Matcher) (finding, error) {
 	text, err := w.command.printed()
 	return w.compare(m, "the output", text, withoutLastLineEnd), err

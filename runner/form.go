@@ -10,8 +10,8 @@ import (
 	"lookglass/internal/desktop"
 	"lookglass/internal/flow"
 	"lookglass/internal/keys"
+	"lookglass/internal/locate"
 	"lookglass/internal/sight"
-	"lookglass/runner/internal/locate"
 )
 
 // selectAll selects a field's content in one line or many. Ctrl+A does nothing in Windows' classic fields.

@@ -8,8 +8,8 @@ import (
 
 	"lookglass/internal/desktop"
 	"lookglass/internal/flow"
+	"lookglass/internal/locate"
 	"lookglass/internal/sight"
-	"lookglass/runner/internal/locate"
 	"lookglass/vision"
 )
 

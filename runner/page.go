@@ -156,7 +156,7 @@ func (s *stepRun) switchTab(ctx context.Context, a *flow.Tab) error {
 	return s.await(ctx, func() error {
 		all, err := s.page.Tabs(ctx)
 		fitting := slices.DeleteFunc(slices.Clone(all), func(t dom.Tab) bool {
-			return a.Title != nil && !a.Title.Holds(t.Title) || a.URL != nil && !a.URL.Holds(t.URL)
+			return a.Title != nil && !a.Title.Holds(t.Title) || a.URL != nil && !a.URL.Holds(t.URL) || a.Nth != 0 && a.Nth != t.Number
 		})
 		switch {
 		case err != nil:

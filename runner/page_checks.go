@@ -33,6 +33,16 @@ func (w *watch) url(ctx context.Context, m *flow.Matcher) (finding, error) {
 	return compare(m, "the url", l.URL, w.quote(w.traffic.Mask(l.URL)), nil), nil
 }
 
+func (w *watch) dialog(ctx context.Context, m *flow.Matcher) (finding, error) {
+	l, err := w.pageSeen(ctx)
+	if err != nil {
+		return finding{}, err
+	} else if l.Dialog == nil {
+		return found(m.WantsNone(), "no dialog has come", "the dialog's message "+m.String()), nil
+	}
+	return w.compare(m, "the dialog's message", *l.Dialog, nil), nil
+}
+
 // element looks at the checks of an element's value, enabled state and attributes.
 func (w *watch) element(ctx context.Context, c *flow.Checks) (finding, error) {
 	l, err := w.pageSeen(ctx)

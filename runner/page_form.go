@@ -12,12 +12,14 @@ import (
 	"lookglass/internal/dom"
 	"lookglass/internal/flow"
 	"lookglass/internal/keys"
+	"lookglass/internal/locate"
 	"lookglass/internal/sight"
-	"lookglass/runner/internal/locate"
 )
 
 func (s *stepRun) fillOnPage(ctx context.Context, f *flow.Fill) error {
-	return s.actOnPage(ctx, taskOf(&f.Target, dom.ToFill), func(a pageAim) error {
+	task, list := taskOf(&f.Target, dom.ToFill), false
+	task.done = func(a pageAim) (bool, error) { list = a.Kind == dom.Menu || a.Kind == dom.List; return list, nil }
+	err := s.actOnPage(ctx, task, func(a pageAim) error {
 		if a.Kind == dom.Picker {
 			took, err := a.Control.Set(ctx, f.Value.Value)
 			if err == nil && !took {
@@ -30,6 +32,10 @@ func (s *stepRun) fillOnPage(ctx context.Context, f *flow.Fill) error {
 		}
 		return afterwards(s.replaceText(ctx, a, f.Entry))
 	})
+	if list { // other tools' recordings do not tell a list from a field
+		return s.chooseOnPage(ctx, &flow.Select{Target: f.Target, Value: f.Value})
+	}
+	return err
 }
 
 // replaceText selects all in a field that has been clicked, and enters text over it.
@@ -111,7 +117,7 @@ func (s *stepRun) toggleOnPage(ctx context.Context, t *flow.Target, on bool) err
 				return &pending{verdict: p.verdict, nearly: true}
 			} else if p != nil {
 				s.note("it went away when it was clicked")
-				return nil
+				return nil //nolint:nilerr // as a box in a menu does
 			}
 		}
 		if err != nil || state.Doubt == "" && state.On == on {

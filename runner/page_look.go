@@ -9,8 +9,8 @@ import (
 
 	"lookglass/internal/dom"
 	"lookglass/internal/flow"
+	"lookglass/internal/locate"
 	"lookglass/internal/sight"
-	"lookglass/runner/internal/locate"
 	"lookglass/vision"
 )
 

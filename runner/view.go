@@ -6,8 +6,8 @@ import (
 
 	"lookglass/internal/dom"
 	"lookglass/internal/flow"
+	"lookglass/internal/locate"
 	"lookglass/runner/internal/evidence"
-	"lookglass/runner/internal/locate"
 	"lookglass/vision"
 )
 

@@ -1,7 +1,7 @@
 // Getting a target ready for input, and seeing that the input reaches it.
 
 const purposes = {
-  fill: {test: e => pickable(e) || editable(e) && (!e.isContentEditable || !parentOf(e)?.isContentEditable || e === document.body), lack: 'it is not a field that takes text'},
+  fill: {test: e => pickable(e) || e instanceof HTMLSelectElement || editable(e) && (!e.isContentEditable || !parentOf(e)?.isContentEditable || e === document.body), lack: 'it is not a field that takes text'},
   toggle: {test: e => !!toggleState(e), lack: 'it is not a check box, a radio button or a switch'},
   select: {test: e => e instanceof HTMLSelectElement},
   upload: {test: e => isInput(e, 'file')},

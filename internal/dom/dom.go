@@ -89,7 +89,11 @@ type Input interface {
 }
 
 // Tab is a tab or a pop-up.
-type Tab struct{ ID, Title, URL string }
+type Tab struct {
+	ID, Title, URL string
+	// Number counts from 1 in the order that they opened.
+	Number int
+}
 
 // News is what a page did by itself.
 type News struct {
@@ -107,7 +111,9 @@ type News struct {
 type Page struct {
 	Frame
 	Title, URL string
-	Status     int
+	// Dialog is the message of the session's last one, or nil.
+	Dialog *string
+	Status int
 	// Parsed is set once the document has all arrived, and Loaded once its pictures and frames have too.
 	Parsed, Loaded bool
 	// Failure is the browser's word for why it shows an error page, or "".

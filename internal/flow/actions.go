@@ -168,6 +168,11 @@ type Snapshot struct {
 	Tolerant bool         `key:"tolerant" doc:"ignore differences in anti-aliasing; otherwise no pixel may differ"`
 }
 
+// Todo stands for a step that a recording or an import could not make.
+type Todo struct {
+	What string `key:"what,required,short" doc:"what is missing"`
+}
+
 // Wait pauses.
 type Wait struct{ Span }
 

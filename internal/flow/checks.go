@@ -37,6 +37,9 @@ type Checks struct {
 	Output   *Matcher   `key:"output" doc:"what the last command printed on both streams, less the final line end"`
 	File     *FileCheck `key:"file" doc:"a file on this machine"`
 
+	Dialog *Matcher           `key:"dialog" only:"browser" doc:"the message of the page's last alert, confirm or prompt"`
+	Var    map[string]Matcher `key:"var" doc:"variables, by name"`
+
 	Any []Checks      `key:"any" doc:"at least one of these holds"`
 	Not *Checks       `key:"not" doc:"these do not all hold"`
 	For time.Duration `key:"for" doc:"the checks must hold this long"`
@@ -70,9 +73,9 @@ func (c *Checks) Validate(d *shape.Decoder, n *shape.Node, name string) {
 		d.Report(n.Line, "in has nothing to check", "add text, count or checked, or use visible")
 	case c.Any != nil && len(c.Any) == 0:
 		d.Report(n.Line, "any has no checks", "list at least one")
-	case c.JSON != nil && len(c.JSON) == 0, slices.ContainsFunc([]map[string]Matcher{c.Attr, c.Header, c.Cookie}, func(m map[string]Matcher) bool { return m != nil && len(m) == 0 }):
+	case c.JSON != nil && len(c.JSON) == 0, slices.ContainsFunc([]map[string]Matcher{c.Attr, c.Header, c.Cookie, c.Var}, func(m map[string]Matcher) bool { return m != nil && len(m) == 0 }):
 		d.Report(n.Line, name+" has empty braces, which cannot fail", "name what to check in them")
-	case !c.OnProgram() && !c.OnCommand() && !c.OnResponse() && !c.onMachine():
+	case !c.OnProgram() && !c.OnCommand() && !c.OnResponse() && !c.onMachine() && !c.Has(func(c *Checks) bool { return c.Var != nil }):
 		d.Report(n.Line, name+" has nothing to check", "add a check such as visible or title")
 	}
 }
@@ -85,7 +88,7 @@ func (c *Checks) Has(test func(*Checks) bool) bool {
 // OnProgram reports whether a check looks at the current program or page.
 func (c *Checks) OnProgram() bool {
 	return c.Has(func(c *Checks) bool {
-		return c.Visible != nil || c.Gone != nil || c.Title != nil || c.URL != nil || c.In != nil
+		return c.Visible != nil || c.Gone != nil || c.Title != nil || c.URL != nil || c.Dialog != nil || c.In != nil
 	})
 }
 

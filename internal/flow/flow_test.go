@@ -54,6 +54,8 @@ func TestMistakeIsNamedAtItsLine(t *testing.T) {
 		`expect: {not: {visible: {text: A, near: {role: link}}}}`: "role needs the browser",
 		`extract: {a: {read: url}}`:                               "read: url needs the browser",
 		`eval: "1"`:                                               "eval needs the browser",
+		`todo: type the name`:                                     "not finished: type the name",
+		`expect: {var: {a: 1}}`:                                   "unknown variable",
 		`switch: browser`:                                         "put a goto before it",
 		`expect: {status: 200}`:                                   "put a request before it",
 		`goto: example.com`:                                       "start it with http://",
@@ -178,6 +180,7 @@ steps:
   - expect: {any: [{exit_code: 0}, {not: {in: {label: A}, checked: true}}], for: 1s}
   - extract: {a: {in: {label: A}, read: text}}
   - wait: 300ms
+  - todo: a
   - use: case.yaml
   - repeat: {times: 2, steps: [{if: {when: {gone: {text: A}}, then: [close]}}]}
 `

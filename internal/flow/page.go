@@ -43,6 +43,7 @@ func (v *Viewport) set(text string, _ *Scope) error {
 type Tab struct {
 	Title *Matcher `key:"title" doc:"its title"`
 	URL   *Matcher `key:"url" doc:"its address"`
+	Nth   int      `key:"nth" min:"1" doc:"its number in the order that the case's tabs opened, closed ones counted"`
 }
 
 // Example implements shape.Exemplar.
@@ -51,7 +52,7 @@ func (*Tab) Example(given string) string { return "{title: " + given + "}" }
 // Validate implements shape.Validator.
 func (t *Tab) Validate(d *shape.Decoder, n *shape.Node, name string) {
 	if *t == (Tab{}) {
-		d.Report(n.Line, name+" needs a title or a url", "add one")
+		d.Report(n.Line, name+" needs a title, a url or nth", "add one")
 	}
 }
 

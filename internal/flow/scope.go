@@ -54,6 +54,9 @@ func NewScope(c *Case, in Inputs, own Vars) *Scope {
 // Set records an extracted value.
 func (s *Scope) Set(name, value string) { s.extracts[name] = value }
 
+// Get returns the value of a variable.
+func (s *Scope) Get(name string) (string, error) { return s.lookup(name, shape.Pos{}) }
+
 // InRound returns the scope inside round i, from 0, of a bound loop.
 func (s *Scope) InRound(r *Repeat, i int) *Scope {
 	vars := Vars{LoopIndex: fmt.Sprint(i + 1)}

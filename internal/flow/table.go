@@ -70,6 +70,7 @@ var Actions = []*Spec{
 	action[Checks]("expect", 0, "Wait until all the checks hold."),
 	action[Extract]("extract", 0, "Read values into variables."),
 	action[Wait]("wait", 0, "Pause. Steps wait for their targets by themselves, so this is for time that matters as such."),
+	action[Todo]("todo", 0, "Stands for a step that a recording or an import could not make. The case is refused until it is replaced."),
 	action[Use]("use", 0, "Run another case's steps here. Its programs and extracts remain."),
 	action[Repeat]("repeat", nests, "Run steps a number of times, for each of some values, or until checks hold."),
 	action[If]("if", nests, "Look once, and run one list of steps or the other."),

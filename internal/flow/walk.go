@@ -89,7 +89,7 @@ func (w *walker) walkCase(row Vars, suffix string) {
 		w.at = h.Pos
 		when, problems := s.BindWhen(h)
 		w.add(problems)
-		w.checks(when)
+		w.checks(when, s)
 		w.walk(h.Steps, s)
 	}
 	w.programs, w.current = slices.Clone(w.ever), surfaceOf(w.ever...)
@@ -153,12 +153,14 @@ func (w *walker) step(step Step, s *Scope) {
 		if a.Into != "" {
 			s.Set(a.Into, unknown)
 		}
+	case *Todo:
+		w.report(w.at, "this step is not finished: "+a.What, "replace it, or remove it")
 	case *Request:
 		w.response, w.plan.Requests = true, true
 	case *Exec:
 		w.command = true
 	case *Checks:
-		w.checks(a)
+		w.checks(a, s)
 		if a.For >= step.Wait() && step.Timeout != 0 {
 			w.report(w.at, "for is as long as the step's timeout", "give a longer timeout")
 		}
@@ -175,7 +177,7 @@ func (w *walker) step(step Step, s *Scope) {
 	}
 	if step.FailOn != nil {
 		w.at = step.Pos
-		w.checks(step.FailOn)
+		w.checks(step.FailOn, s)
 	}
 }
 
@@ -247,7 +249,15 @@ func (w *walker) program(name string) int {
 	return i
 }
 
-func (w *walker) checks(c *Checks) {
+func (w *walker) checks(c *Checks, s *Scope) {
+	c.Has(func(c *Checks) bool {
+		for name := range c.Var {
+			if _, err := s.Get(name); err != nil {
+				w.report(w.at, err.Error(), "")
+			}
+		}
+		return false
+	})
 	if c.OnProgram() {
 		w.needPage(PageKey(c))
 		w.needProgram("this check")
@@ -298,12 +308,12 @@ func (w *walker) repeat(r *Repeat, s *Scope) {
 	}
 	w.state, w.steps, w.at = exit, steps, at
 	if r.Until != nil {
-		w.checks(r.Until) // it may be about a command or a request of the loop
+		w.checks(r.Until, inner) // it may be about a command or a request of the loop
 	}
 }
 
 func (w *walker) branch(b *If, s *Scope) {
-	w.checks(&b.When)
+	w.checks(&b.When, s)
 	entry := w.state
 	w.walk(b.Then, s)
 	then := w.state

@@ -71,7 +71,7 @@ func (r reading) undone() reading {
 	out, from := make([]byte, 0, len(r.text)), make([]int, 0, len(r.text)+1)
 	for i := 0; i < len(r.text); {
 		source, plain := r.text[i:i+1], r.text[i:i+1]
-		if strings.Contains(`%&\`, source) {
+		if strings.ContainsAny(source, `%&\`) {
 			if match := escape.FindString(r.text[i:min(i+12, len(r.text))]); match != "" {
 				source, plain = match, unescape(match)
 			}

@@ -7,7 +7,6 @@ import (
 	"image"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"lookglass/internal/sight"
@@ -57,7 +56,7 @@ func (m *Model) Find(ctx context.Context, screen *Screen, reader *text.Reader, b
 // twins can get them judged differently, and the one that passed must not then be taken for unique.
 func (s *search) mirrorsMatch(refused verdict) bool {
 	i := slices.IndexFunc(s.heard, func(v verdict) bool { return v.refusal == "" })
-	if i < 0 || strings.HasPrefix(refused.refusal, longerText) {
+	if i < 0 || refused.other {
 		return false
 	}
 	match, screen := s.heard[i], s.screen.Pixels

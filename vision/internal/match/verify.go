@@ -48,6 +48,8 @@ type verdict struct {
 	// rival is set if it could not be told from a match for certain.
 	rival bool
 	exact bool
+	// other is set if what lies around it shows that it is something else: more text, or no frame.
+	other bool
 	// inOwnColours is set if its main part stands on the picture's own ground.
 	inOwnColours bool
 }
@@ -138,7 +140,7 @@ func (h *hearing) hear() error {
 	if !mayRead || h.rivalled && worst > otherLetters {
 		return nil
 	}
-	h.refusal, h.rival, h.alike = "", false, false
+	h.refusal, h.rival, h.alike, h.other = "", false, false, false
 	var both sync.WaitGroup
 	both.Go(h.readAhead)
 	parts, err := h.reading()
@@ -182,6 +184,11 @@ func (h *hearing) refuse(format string, args ...any) {
 	if h.refusal == "" {
 		h.refusal = fmt.Sprintf(format, args...)
 	}
+}
+
+func (h *hearing) refuseAsOther(format string, args ...any) {
+	h.other = h.other || h.refusal == ""
+	h.refuse(format, args...)
 }
 
 // expected returns where a box of the picture should be, going by the nearest part found so far.
@@ -283,7 +290,7 @@ func (h *hearing) placeShape(p part) float64 {
 	// One character with room on both sides is a label too, and not the same one inside a word.
 	lone := len(h.runs) == 1 && slim(p.box) && 2*min(p.box.Min.X, h.rect.Max.X-p.box.Max.X) >= p.box.Dy()
 	if worst <= limit && (letters || lone) && h.goesOn(p, box) {
-		h.refuse(longerText)
+		h.refuseAsOther(longerText)
 	}
 	if worst > limit {
 		h.rival, h.alike = worst <= closeShape*limit, len(h.found) > 0 || score > 0.85
@@ -307,7 +314,7 @@ func (h *hearing) placeText(p part) {
 			continue
 		}
 		if run.Dx() > 3*expected.Dx()/2+4*expected.Dy() && !h.Partial {
-			h.refuse(longerText)
+			h.refuseAsOther(longerText)
 			return
 		}
 		l, err := h.reader.Label(page, run)
@@ -336,7 +343,7 @@ func (h *hearing) placeText(p part) {
 	case !same:
 		h.rival = l.Confidence < text.Reliable && h.candidate.score > 0.85
 		h.otherText = l.Confidence >= text.Reliable && l.Box.Dy() <= expected.Dy()+2 && h.Model.anchor.Dy() <= p.box.Dy()
-		h.refuse("it reads %q, not %q", l.Text, p.text)
+		h.refuseAsOther("it reads %q, not %q", l.Text, p.text)
 	case l.Confidence < text.Reliable:
 		h.rival, h.alike = true, true
 		h.refuse("%q was read there with a confidence of only %.2f", l.Text, l.Confidence)
@@ -345,7 +352,7 @@ func (h *hearing) placeText(p part) {
 	case !h.Partial && slices.ContainsFunc(runs, func(run image.Rectangle) bool {
 		return !run.Overlaps(l.Box) && wordy(run) && l.Continues(run) && !h.holdsMoreBeside(p.box, run.Min.X > l.Box.Min.X)
 	}):
-		h.refuse(longerText)
+		h.refuseAsOther(longerText)
 	}
 	if len(h.found) == 0 {
 		h.verdict.score = l.Confidence
@@ -384,7 +391,7 @@ func (h *hearing) wholeLabel() {
 			letters := slices.DeleteFunc(page.Clusters(more, 1), func(c image.Rectangle) bool { return 5*c.Dy() < 2*seen.Dy() })
 			if len(letters) > 1 || 2*marks.Around(letters).Dx() > 5*seen.Dy() {
 				h.exact = false
-				h.refuse(longerText + `; if that is meant, set "partial": true in the picture's sidecar`)
+				h.refuseAsOther(longerText + `; if that is meant, set "partial": true in the picture's sidecar`)
 			}
 		}
 	}
