@@ -58,7 +58,7 @@ func program(use string) (string, error) {
 }
 
 // flags keep the browser from asking, updating and calling home, and make it draw alike with and
-// without a window. Site isolation and the pop-up blocker stay on, as users have them.
+// without a window, and whichever part it redraws. Site isolation and the pop-up blocker stay on, as users have them.
 var flags = []string{
 	"--remote-debugging-port=0", "--no-startup-window", "--no-first-run", "--no-default-browser-check", "--disable-search-engine-choice-screen",
 	"--disable-background-networking", "--disable-component-update", "--disable-component-extensions-with-background-pages",
@@ -67,7 +67,7 @@ var flags = []string{
 	"--enable-features=CDPScreenshotNewSurface",
 	"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding",
 	"--disable-hang-monitor", "--disable-prompt-on-repost", "--disable-back-forward-cache", "--disable-dev-shm-usage", "--password-store=basic",
-	"--force-color-profile=srgb", "--disable-lcd-text", "--disable-smooth-scrolling", "--test-type",
+	"--force-color-profile=srgb", "--disable-lcd-text", "--disable-partial-raster", "--disable-smooth-scrolling", "--test-type",
 }
 
 // preferences keeps a new profile from offering to fill in, save, translate or correct what a case types.

@@ -29,7 +29,7 @@ type theme struct {
 	Dark        bool   `json:"dark"`
 }
 
-// sets share no Latin font, icon, label or theme. The method is worked out on the first two, so that
+// sets share no Latin font, icon, label or theme. The method is worked out on the tuning sets, so that
 // "fresh" shows whether it carries over. Once its failures have been mended, it must be replaced.
 var sets = map[string]material{
 	"tuning": {
@@ -85,7 +85,7 @@ var sets = map[string]material{
 		repeated: "Assign",
 		filler:   "Each request in the queue has waited for longer than the agreed limit, and will be passed to the duty manager unless somebody takes it today.",
 	},
-	"fresh": {
+	"tuning3": {
 		seed: 3, fonts: []string{"Lato", "Cantarell", "Noto Serif", "DejaVu Sans Mono"}, chinese: []string{"Noto Serif CJK SC", "Noto Sans CJK TC"},
 		iconDir: "bootstrap/icons",
 		icons: [][2]string{
@@ -110,5 +110,31 @@ var sets = map[string]material{
 		},
 		repeated: "Review",
 		filler:   "Invoices from the last quarter which have not been matched to a payment appear here, together with the clerk who entered them and their age.",
+	},
+	"fresh": {
+		seed: 4, fonts: []string{"Carlito", "Inter", "Caladea", "Hack"}, chinese: []string{"WenQuanYi Zen Hei"},
+		iconDir: "tabler/icons/outline",
+		icons: [][2]string{
+			{"map-pin-plus", "map-pin-minus"}, {"bulb", "bulb-off"}, {"rotate", "rotate-clockwise"}, {"database-import", "database-export"},
+			{"shield-check", "shield-x"}, {"player-track-next", "player-track-prev"}, {"h-3", "h-4"}, {"wifi-1", "wifi-2"},
+			{"layout-sidebar", "layout-sidebar-right"}, {"tag-plus", "tag-minus"}, {"message-dots", "message-plus"}, {"link", "link-off"},
+		},
+		labels: [][2]string{
+			{"Mount", "Unmount"}, {"Dock 1", "Dock 7"}, {"Load", "Lead"}, {"Trail", "Trial"}, {"Reply", "Reply all"}, {"Seat 58", "Seat 85"},
+			{"Check in", "Check out"}, {"Tempo +", "Tempo -"}, {"Next 2", "Next 20"}, {"Cast", "Cost"}, {"4", "9"}, {"0.5", "05"},
+			{"升序", "降序"}, {"可见", "不可见"}, {"今天", "今年"}, {"转入", "转出"},
+		},
+		options: [][2]string{
+			{"Pin chat", "Pin chats"}, {"Beep on send", "Beep on save"}, {"Keep 60 files", "Keep 80 files"}, {"Loop", "Loop audio"}, {"隐藏标题", "隐藏标签"},
+		},
+		themes: []theme{
+			{"#eff0f1", "#dde6ec", "#232629", "#fcfcfc", "#e3f1fa", "#232629", "#b4b6b8", "#3daee9", "1px solid #3daee9", "opacity: 0.45", 0, 3, 5, false},
+			{"#282828", "#3c3836", "#ebdbb2", "#504945", "#665c54", "#fbf1c7", "#7c6f64", "#fabd2f", "1px dotted #fbf1c7", "opacity: 0.45", -3, 0, 4, true},
+			{"#fff", "#f4f4f4", "#161616", "#0f62fe", "#0353e9", "#fff", "#0f62fe", "#0f62fe", "2px solid #161616", "opacity: 0.5", 1, 0, 8, false},
+			{"#1c1c1e", "#2c2c2e", "#f2f2f7", "#48484a", "#5a5a5e", "#fff", "#48484a", "#30d158", "3px solid #2a63a8", "opacity: 0.4", 0, 7, 4, true},
+			{"#f9f5ff", "#eee4fb", "#3b2a55", "#fff", "#f3ebff", "#5b21b6", "#a78bfa", "#7c3aed", "2px dashed #7c3aed", "opacity: 0.55", 2, 12, 6, false},
+		},
+		repeated: "Release",
+		filler:   "Parcels that were held at the border for more than a week are shown with the broker who filed their papers and the duty that is still owed.",
 	},
 }

@@ -1,6 +1,6 @@
 # What the benchmarks draw on: icons for the generated corpus, and their peers from npm.
 
-bench_dir=$cache/bench-2
+bench_dir=$cache/bench-3
 
 fetch_bench() {
   local dir=$1
@@ -9,11 +9,12 @@ fetch_bench() {
   unpack_npm "$dir/lucide" lucide-static@1.94.0 87657154b89374c1d11842cfe2e86f128d5a0991ef28324e6442d8b1ec8fe124
   unpack_npm "$dir/mdi" @mdi/svg@7.4.47 de92e5dc9ce46c392ab5c53aa7190b19f82b40cb48872a083f788c7e13e91fef
   unpack_npm "$dir/bootstrap" bootstrap-icons@1.13.2 7b5960145e1ab14a49a117f96a9e5a54a94fdf07f21e302d9e4f88d73dd19f9c
+  unpack_npm "$dir/tabler" @tabler/icons@3.57.0 2f8ece2bc721a92e5211f614dd1f14aed18e54627a0f285efc98ed2971b23d0f
   npm install --silent --prefix "$dir/peers" pixelmatch@8.0.0 odiff-bin@4.5.0 playwright-core@1.66.1
 }
 
 setup_bench() {
   apt_install chromium fonts-liberation fonts-dejavu-core fonts-open-sans fonts-roboto-unhinted fonts-noto-core fonts-noto-cjk fonts-wqy-microhei \
-    fonts-lato fonts-cantarell
+    fonts-lato fonts-cantarell fonts-crosextra-carlito fonts-crosextra-caladea fonts-inter fonts-hack fonts-wqy-zenhei
   once "$bench_dir" fetch_bench
 }

@@ -46,7 +46,11 @@ func (h *hearing) framed(box, expected image.Rectangle) (frame image.Rectangle, 
 	align := h.aligner(inside, 24)
 	seen, _ := align.search(h.screen.page.Gray, raster.Exact(frame).Map(box, inside), h.ratio, []size{{1, 1}, {0.88, 0.88}, {1.12, 1.12}})
 	seen, _ = align.refine(h.screen.page.Gray, seen, 0.12)
-	return frame, h.difference(inside, h.screen.page.Gray, seen), true
+	// If it has slid further, it has taken the frame's own side for a stroke inside it.
+	const slide = 0.13
+	held := raster.Exact(frame).Map(box, inside)
+	slid := max(raster.Abs(seen.X+seen.W/2-held.X-held.W/2), raster.Abs(seen.Y+seen.H/2-held.Y-held.H/2))
+	return frame, h.difference(inside, h.screen.page.Gray, seen), slid <= slide*float64(frame.Dy())
 }
 
 // isFrame reports whether a mark is closed on all sides, and returns the share of its top that is

@@ -154,6 +154,7 @@ func (m *Model) read(reader *text.Reader) (parts []part, err error) {
 					return m.shapes(), err
 				}
 			}
+			l.Symbols = append(l.Symbols, signsAtEnds(l)...)
 			if l = l.Without(l.Symbols); !isText(l) {
 				end()
 				if parts = append(parts, part{box: run}); len(l.Text) == 1 && l.Symbols == nil && l.Confidence > 0.95 && letters(l.Text) == 1 {
@@ -169,6 +170,17 @@ func (m *Model) read(reader *text.Reader) (parts []part, err error) {
 		end()
 	}
 	return parts, nil
+}
+
+// signsAtEnds returns the first and last words that have no letter, as an icon that is read as [] has.
+func signsAtEnds(l text.Label) (boxes []image.Rectangle) {
+	for i, w := range l.Words {
+		box := image.Rectangle(w.Box)
+		if (i == 0 || i == len(l.Words)-1) && letters(w.Text) == 0 && 2*box.Dy() > l.Box.Dy() && !slices.ContainsFunc(l.Symbols, box.Overlaps) {
+			boxes = append(boxes, box)
+		}
+	}
+	return boxes
 }
 
 // isText takes one character for a symbol, since the model reads many an icon as one.

@@ -60,7 +60,11 @@ func (h *hearing) withoutRing() (surface, bool) {
 	column := func(x int) image.Rectangle { return image.Rect(x, top+(bottom-top)/8+1, x+1, bottom-(bottom-top)/8) }
 	left, hasLeft := nearest(column, min(content.Min.X-1, inner.Min.X+drift), outer.Min.X-drift, -1)
 	right, hasRight := nearest(column, max(content.Max.X-drift/2, inner.Max.X-drift), outer.Max.X+drift, 1)
-	if !hasLeft || !hasRight {
+	// Where both lines run on past a side, that side is a tall letter of a longer label.
+	runsOn := func(from, to int) bool {
+		return isLine(image.Rect(from, top, to, top+1)) && isLine(image.Rect(from, bottom, to, bottom+1))
+	}
+	if !hasLeft || !hasRight || runsOn(right+1, right+2*reach) || runsOn(left-2*reach, left) {
 		return surface{}, false
 	}
 	inside := image.Rect(left+1, top+1, right, bottom)

@@ -176,8 +176,16 @@ func (h *hearing) goesOn(p part, seen image.Rectangle) bool {
 		}
 		before := image.Rectangle{Min: run.Min, Max: image.Pt(seen.Min.X-slack, run.Max.Y)}
 		after := image.Rectangle{Min: image.Pt(seen.Max.X+slack, run.Min.Y), Max: run.Max}
-		return sight.Coincide(run, seen) && (tall(before) && !h.holdsMoreBeside(p.box, false) || tall(after) && !h.holdsMoreBeside(p.box, true))
+		return sight.Coincide(run, seen) && (tall(before) && !h.holdsMoreBeside(p.box, false) || tall(after) && !h.holdsMoreBeside(p.box, true)) ||
+			h.nextWord(p.box, seen, run) && !h.holdsMoreBeside(p.box, run.Min.X > seen.Min.X)
 	})
+}
+
+// nextWord is text.Label.Continues for letters that have not been read: own is in the picture, and seen on the screen.
+func (h *hearing) nextWord(own, seen, run image.Rectangle) bool {
+	letters, gap := len(h.page.Clusters(own, 1)), max(run.Min.X-seen.Max.X, seen.Min.X-run.Max.X)
+	latin := 5*seen.Dx() < 4*seen.Dy()*letters
+	return letters > 1 && latin && wordy(run) && sight.SameRow(seen, run) && gap > 0 && 10*gap*letters <= 14*seen.Dx() && gap <= seen.Dy()+1
 }
 
 func (h *hearing) refuse(format string, args ...any) {
@@ -288,7 +296,7 @@ func (h *hearing) placeShape(p part) float64 {
 		}
 	}
 	// One character with room on both sides is a label too, and not the same one inside a word.
-	lone := len(h.runs) == 1 && slim(p.box) && 2*min(p.box.Min.X, h.rect.Max.X-p.box.Max.X) >= p.box.Dy()
+	lone := slices.Contains(h.runs, p.box) && slim(p.box) && p.box.Dy() >= h.page.Px(6) && 2*min(p.box.Min.X, h.rect.Max.X-p.box.Max.X) >= p.box.Dy()
 	if worst <= limit && (letters || lone) && h.goesOn(p, box) {
 		h.refuseAsOther(longerText)
 	}
@@ -385,11 +393,11 @@ func (h *hearing) wholeLabel() {
 			{Min: run.Min, Max: image.Pt(seen.Min.X-1, run.Max.Y)}, {Min: image.Pt(seen.Max.X+1, run.Min.Y), Max: run.Max},
 		} {
 			// One cluster beside it is an icon, a colon or a caret.
-			if !sight.Coincide(run, seen) || more.Empty() {
-				continue
+			var letters []image.Rectangle
+			if sight.Coincide(run, seen) && !more.Empty() {
+				letters = slices.DeleteFunc(page.Clusters(more, 1), func(c image.Rectangle) bool { return 5*c.Dy() < 2*seen.Dy() })
 			}
-			letters := slices.DeleteFunc(page.Clusters(more, 1), func(c image.Rectangle) bool { return 5*c.Dy() < 2*seen.Dy() })
-			if len(letters) > 1 || 2*marks.Around(letters).Dx() > 5*seen.Dy() {
+			if h.nextWord(h.Model.anchor, seen, run) || len(letters) > 1 || 2*marks.Around(letters).Dx() > 5*seen.Dy() {
 				h.exact = false
 				h.refuseAsOther(longerText + `; if that is meant, set "partial": true in the picture's sidecar`)
 			}

@@ -3,6 +3,7 @@ package text
 import (
 	"image"
 	"slices"
+	"strings"
 
 	"lookglass/internal/sight"
 	"lookglass/vision/internal/marks"
@@ -71,7 +72,7 @@ func Joined(labels []Label) Label {
 // Continues reports whether the gap from l to a run beside it is only a space. Runs end at gaps
 // wider than most spaces, but not than those of a fixed-width font.
 func (l Label) Continues(beside image.Rectangle) bool {
-	letters := []rune(l.Text)
+	letters := []rune(strings.ReplaceAll(l.Text, " ", "")) // a wide font is often read with spaces that are not there
 	gap := max(beside.Min.X-l.Box.Max.X, l.Box.Min.X-beside.Max.X)
 	return len(letters) > 0 && !slices.ContainsFunc(letters, isHan) && sight.SameRow(l.Box, beside) &&
 		10*gap*len(letters) <= 14*l.Box.Dx() && gap <= l.Box.Dy()+1
