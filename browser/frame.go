@@ -30,6 +30,8 @@ var library = sync.OnceValue(func() string {
 	return "globalThis[Symbol.for('lookglass')] ??= (() => {'use strict';\n" + source.String() + "})()"
 })
 
+const worldName = "lookglass"
+
 // world is the library in one document.
 type world struct {
 	target *target
@@ -70,7 +72,7 @@ func (f *frame) enter(ctx context.Context, in *target) error {
 	if f.target == in {
 		return nil
 	}
-	made, err := proto.PageCreateIsolatedWorld{FrameID: f.id, WorldName: "lookglass"}.Call(in.with(ctx))
+	made, err := proto.PageCreateIsolatedWorld{FrameID: f.id, WorldName: worldName}.Call(in.with(ctx))
 	if err != nil {
 		return err
 	}

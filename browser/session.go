@@ -34,6 +34,7 @@ type session struct {
 	// conn.mu guards the rest.
 	tabs       []*tab // the current one last
 	opened     int
+	recorder   *recorder // nil unless a person is being recorded
 	lastDialog *string
 	wanted     []proto.TargetTargetID
 	viewport   image.Point // zero leaves an attached browser's as it is
@@ -263,6 +264,9 @@ func (s *session) Close(ctx context.Context) {
 	tabs := slices.Clone(s.tabs)
 	s.sessions = slices.DeleteFunc(s.sessions, func(o *session) bool { return o == s })
 	s.traffic.flush(s.log)
+	if s.recorder != nil {
+		s.recorder.stop()
+	}
 	s.mu.Unlock()
 	if s.context != "" {
 		s.root.post(proto.TargetDisposeBrowserContext{BrowserContextID: s.context})

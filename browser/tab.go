@@ -30,6 +30,8 @@ type tab struct {
 	worlds         map[proto.PageFrameID]world
 	leaving        map[proto.PageFrameID]departure
 	status         int
+	// asked is set, for the recorder, once the page or Lookglass has asked for the next navigation.
+	asked bool
 	// sized is set when the page has asked for a window with a size, which is then the next to open.
 	sized bool
 }
@@ -70,6 +72,9 @@ func (t *tab) setUp(part *target) {
 	if proxy := t.session.Network.Proxy; proxy != nil && proxy.Value.User != nil && t.session.process != nil {
 		part.post(proto.FetchEnable{HandleAuthRequests: true})
 	}
+	if t.session.recorder != nil {
+		t.session.recorder.setUp(part)
+	}
 	if part == t.target {
 		// It then draws, and has the focus, whatever window is in front.
 		part.post(proto.EmulationSetFocusEmulationEnabled{Enabled: true})
@@ -92,6 +97,9 @@ func (t *tab) lose(part *target) {
 }
 
 func (t *tab) handle(from *target, event *cdp.Event) {
+	if r := t.session.recorder; r != nil && r.handle(from, event) {
+		return
+	}
 	switch domain, _, _ := strings.Cut(event.Method, "."); domain {
 	case "Page":
 		t.handlePage(from, event)

@@ -23,6 +23,7 @@ import (
 
 	"lookglass/internal/outcome"
 	"lookglass/internal/pause"
+	"lookglass/internal/picture"
 )
 
 var (
@@ -265,9 +266,13 @@ func read(path string) string {
 	return string(data)
 }
 
+// patience allows for a busy machine.
+const patience = time.Minute
+
 func (d *desk) waitFor(what string, done func() bool) {
 	d.Helper()
-	if !pause.Until(context.Background(), time.Minute, done) {
+	if !pause.Until(context.Background(), patience, done) {
+		_ = picture.Write(filepath.Join(d.dir, "in-vain.png"), d.screenshot())
 		d.Fatalf("waited in vain for %s", what)
 	}
 }

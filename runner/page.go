@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"image"
 	"net/http"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -41,10 +40,7 @@ func (s *stepRun) openPage(ctx context.Context) (err error) {
 		return nil
 	}
 	settings := s.job.Settings
-	launch := dom.Launch{Use: settings.Use, Args: settings.Args, Network: settings.Network, Headless: s.Headless}
-	if s.job.Profile != "" {
-		launch.Profile = filepath.Join(settings.Profiles, strings.ToLower(s.job.Profile))
-	}
+	launch := settings.Launch(s.job.Profile, s.Headless)
 	if asked := settings.Profiles + "\n" + launch.Profile; s.browser.Browser == nil || s.browser.asked != asked || !s.browser.Alive() {
 		s.browser.close(ctx)
 		if s.browser.Browser, err = browser.Start(ctx, launch); err != nil {

@@ -3,11 +3,9 @@ package runner
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"lookglass/internal/desktop"
@@ -78,7 +76,7 @@ func (s *stepRun) launch(ctx context.Context, l *flow.Launch) error {
 		case crashed:
 			return failed("%s: %s", expected, s.clip(exit))
 		case len(passed) > 0:
-			return later(failed("%s; new windows: %s", expected, list(passed)))
+			return later(failed("%s; new windows: %s", expected, desktop.List(passed)))
 		case exit != "":
 			return later(failed("%s: %s; if it handed over to a window that was open already, use attach", expected, exit))
 		}
@@ -113,18 +111,6 @@ func (c *caseRun) hideCursor(ctx context.Context) {
 	}
 }
 
-func list(windows []desktop.Window) string {
-	const listed = 8
-	var names []string
-	for _, w := range windows[:min(len(windows), listed)] {
-		names = append(names, w.String())
-	}
-	if len(windows) > listed {
-		names = append(names, fmt.Sprintf("and %d more", len(windows)-listed))
-	}
-	return strings.Join(names, ", ")
-}
-
 func (s *stepRun) attach(ctx context.Context, a *flow.Attach) error {
 	var chosen desktop.Window
 	err := s.await(ctx, func() error {
@@ -132,18 +118,12 @@ func (s *stepRun) attach(ctx context.Context, a *flow.Attach) error {
 		if err != nil {
 			return err
 		}
-		open := slices.DeleteFunc(slices.Clone(all), func(w desktop.Window) bool { return !w.Framed() })
-		fitting := slices.DeleteFunc(slices.Clone(open), func(w desktop.Window) bool {
-			return a.Title != nil && !a.Title.Holds(w.Title) || a.Process != nil && !process.SameName(w.Process(), a.Process.Value)
-		})
-		// A window and its own dialogs are one choice.
-		owners := slices.Clone(fitting)
-		fitting = slices.DeleteFunc(fitting, func(w desktop.Window) bool {
-			return w.Kind == desktop.Dialog && slices.ContainsFunc(owners, func(o desktop.Window) bool { return o.Root == w.Root && o.Kind == desktop.Main })
+		open, fitting := desktop.Fitting(all, func(w desktop.Window) bool {
+			return (a.Title == nil || a.Title.Holds(w.Title)) && (a.Process == nil || process.SameName(w.Process(), a.Process.Value))
 		})
 		switch len(fitting) {
 		case 0:
-			v := failed("no such window; open windows: %s", list(open))
+			v := failed("no such window; open windows: %s", desktop.List(open))
 			if v.absent = true; len(open) == 0 {
 				v.text = "no window is open"
 			}
@@ -153,7 +133,7 @@ func (s *stepRun) attach(ctx context.Context, a *flow.Attach) error {
 			s.programs = append(s.programs, &program{Program: s.screen.Attach(chosen, all), name: a.As})
 			return nil
 		}
-		return later(failed("%d windows fit: %s; give more of the title, or the process", len(fitting), list(fitting)))
+		return later(failed("%d windows fit: %s; give more of the title, or the process", len(fitting), desktop.List(fitting)))
 	})
 	if err != nil {
 		return err
@@ -230,7 +210,7 @@ func (s *stepRun) close(ctx context.Context, name string) error {
 		s.page.Switch("")
 	}
 	if left := p.Close(ctx, patience); len(left) > 0 {
-		return failed("it did not close, and Lookglass kills only what it started; still open: %s", list(left))
+		return failed("it did not close, and Lookglass kills only what it started; still open: %s", desktop.List(left))
 	}
 	return nil
 }

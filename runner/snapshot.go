@@ -134,14 +134,8 @@ func (s *stepRun) frame(ctx context.Context, a *flow.Snapshot) (*frame, error) {
 	case l.park(ctx):
 		return s.frame(ctx, a)
 	}
-	// A window's outermost pixels, and its round corners, show what is behind it.
-	edge, corner := (l.Scale+99)/100, 8*l.Scale/100
-	box := l.front.Bounds.Inset(edge)
-	box.Min.Y = max(box.Min.Y, l.front.Caption.Max.Y)
-	masks := []image.Rectangle{
-		image.Rect(box.Min.X, box.Max.Y-corner, box.Min.X+corner, box.Max.Y), {Min: box.Max.Sub(image.Pt(corner, corner)), Max: box.Max},
-	}
-	asked, err := s.masks(ctx, l, a.Mask, edge)
+	box, masks := l.Content(l.front)
+	asked, err := s.masks(ctx, l, a.Mask, (l.Scale+99)/100)
 	if masks = append(masks, asked...); err != nil {
 		return nil, err
 	}

@@ -58,3 +58,11 @@ func (s *Screen) Label(b *baseline.Baseline) *baseline.Baseline {
 	s.eye.labels[b] = label
 	return label
 }
+
+// Control returns what a click at a point is on. In a menu, a whole row stands for its label.
+func (s *Screen) Control(at image.Point, menu bool) sight.Control {
+	return form.ControlAt(s.screen.Page(), at, menu)
+}
+
+// Runs returns the boxes of the labels and icons, in reading order.
+func (s *Screen) Runs() []image.Rectangle { return s.screen.Page().Runs() }

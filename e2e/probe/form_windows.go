@@ -73,7 +73,7 @@ func build(window win.HWND) {
 	}
 	win.SendMessage(controls["branch"], win.CB_SETCURSEL, 0, 0)
 	add("STATIC", "Code:", 0, 14, 81, 70, 16)
-	controls["code"] = add("EDIT", "", win.WS_TABSTOP|win.ES_AUTOHSCROLL, 110, 78, 184, 22)
+	controls["code"] = add("EDIT", "", win.WS_TABSTOP|win.ES_AUTOHSCROLL|map[string]uint32{"password": win.ES_PASSWORD}[mode], 110, 78, 184, 22)
 	refusePaste(controls["code"])
 	add("BUTTON", "Gift wrap", win.BS_AUTOCHECKBOX, 14, 112, 90, 18)
 	win.SendMessage(add("BUTTON", "Express", win.BS_AUTOCHECKBOX, 110, 112, 90, 18), win.BM_SETCHECK, 1, 0)

@@ -3,7 +3,7 @@
 //
 //	probe LOG TITLE MODE
 //
-// The modes "form", "busy" and "modal" show an order form: plain, with a running progress bar, or
+// The modes "form", "busy", "password" and "modal" show an order form: plain, with a running progress bar, with a hidden code, or
 // under a dialog. The others are intruders: a "thief" takes the focus back whenever it loses it,
 // a "visitor" takes it once, and a "cover" stays on top without it. "clipboard" logs the
 // clipboard's text, and then puts TITLE there.

@@ -22,16 +22,24 @@ const MaxSide = 4096
 
 // Sidecar is NAME.json. Lengths are the picture's own pixels.
 type Sidecar struct {
-	Version  int     `key:"version" json:"version" min:"1" max:"1"`
-	Scale    int     `key:"scale" json:"scale,omitempty" min:"50" max:"500" unit:"%"`
-	Theme    string  `key:"theme" json:"theme,omitempty" enum:"light|dark"`
-	Window   string  `key:"window" json:"window,omitempty"`
-	Position []int   `key:"position" json:"position,omitempty" min:"-100000" max:"100000"`
-	Click    []int   `key:"click" json:"click,omitempty" min:"-100000" max:"100000"`
-	Mask     [][]int `key:"mask" json:"mask,omitempty" max:"100000"`
-	Text     string  `key:"text" json:"text,omitempty"`
+	Version  int      `key:"version" json:"version" min:"1" max:"1"`
+	Scale    int      `key:"scale" json:"scale,omitempty" min:"50" max:"500" unit:"%"`
+	Theme    string   `key:"theme" json:"theme,omitempty" enum:"light|dark"`
+	Window   string   `key:"window" json:"window,omitempty"`
+	Position []int    `key:"position" json:"position,omitempty" min:"-100000" max:"100000"`
+	Click    []int    `key:"click" json:"click,omitempty" min:"-100000" max:"100000"`
+	Mask     [][]int  `key:"mask" json:"mask,omitempty" max:"100000"`
+	Text     string   `key:"text" json:"text,omitempty"`
+	Machine  *Machine `key:"machine" json:"machine,omitempty"`
 	// Partial says that the picture was cut out of a longer label on purpose.
 	Partial bool `key:"partial" json:"partial,omitempty"`
+}
+
+// Machine is where a picture was made, for a person who wonders why it no longer matches.
+type Machine struct {
+	OS         string `key:"os" json:"os"`
+	Resolution string `key:"resolution" json:"resolution"`
+	Locale     string `key:"locale" json:"locale"`
 }
 
 // Validate implements shape.Validator.

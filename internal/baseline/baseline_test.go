@@ -22,7 +22,7 @@ func save(t *testing.T, sidecar Sidecar) string {
 }
 
 func TestSidecarComesBackWhole(t *testing.T) {
-	want := Sidecar{Version, 150, "dark", "记事本", []int{-5, 7}, []int{3, 4}, [][]int{{0, 0, 4, 4}}, "007", true}
+	want := Sidecar{Version, 150, "dark", "记事本", []int{-5, 7}, []int{3, 4}, [][]int{{0, 0, 4, 4}}, "007", nil, true}
 	b, err := Load(save(t, want))
 	if err != nil || !reflect.DeepEqual(b.Sidecar, want) {
 		t.Fatalf("got %+v: %v", b, err)

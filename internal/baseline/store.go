@@ -49,11 +49,23 @@ func (s *Store) Get(name string) (*Baseline, error) {
 	} else if err != nil {
 		return nil, err
 	}
+	s.Offer(name, b)
+	return b, nil
+}
+
+// Offer makes Get return a picture that need not be saved yet.
+func (s *Store) Offer(name string, b *Baseline) {
 	if s.loaded == nil {
 		s.loaded = map[string]*Baseline{}
 	}
 	s.loaded[name] = b
-	return b, nil
+}
+
+// Has reports whether a file of the named baseline exists.
+func (s *Store) Has(name string) bool {
+	_, picture := os.Lstat(s.Path(name))
+	_, sidecar := os.Lstat(SidecarPath(s.Path(name)))
+	return picture == nil || sidecar == nil
 }
 
 func (s *Store) names() (names []string) {

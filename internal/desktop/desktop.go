@@ -150,6 +150,9 @@ func monitorOf(monitors []Monitor, r image.Rectangle) Monitor {
 	return best
 }
 
+// MonitorOf returns the monitor that has most of r.
+func (d *Desktop) MonitorOf(r image.Rectangle) Monitor { return monitorOf(d.Monitors(), r) }
+
 // Primary returns the primary monitor.
 func (d *Desktop) Primary() Monitor { return monitorOf(d.Monitors(), image.Rectangle{}) }
 

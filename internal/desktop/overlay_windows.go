@@ -14,14 +14,14 @@ type overlayWindow struct {
 	window win.HWND
 }
 
-func openOverlayWindow() (*overlayWindow, error) {
+func openOverlayWindow(solid bool) (*overlayWindow, error) {
 	sys, err := openSystem()
 	if err != nil {
 		return nil, err
 	}
 	o := &overlayWindow{sys: sys}
 	sys.do(func() {
-		const style = win.WS_EX_LAYERED | win.WS_EX_TRANSPARENT | win.WS_EX_TOPMOST | win.WS_EX_NOACTIVATE | win.WS_EX_TOOLWINDOW
+		style := choose[uint32](solid, 0, win.WS_EX_TRANSPARENT) | win.WS_EX_LAYERED | win.WS_EX_TOPMOST | win.WS_EX_NOACTIVATE | win.WS_EX_TOOLWINDOW
 		o.window = win.CreateWindowEx(style, wide(className), wide(overlayName), win.WS_POPUP, 0, 0, 1, 1, 0, 0, win.GetModuleHandle(nil), nil)
 	})
 	if o.window == 0 {
@@ -54,6 +54,9 @@ func (o *overlayWindow) show(p *image.RGBA) (err error) {
 	})
 	return err
 }
+
+// repaint has no use for the parts: a layered window takes its picture whole.
+func (o *overlayWindow) repaint(p *image.RGBA, _ []image.Rectangle) error { return o.show(p) }
 
 // place puts it above other topmost windows, and waits for the compositor's next frame.
 func (o *overlayWindow) place(how uint32) error {

@@ -65,6 +65,28 @@ func (d *Desktop) Launch(spec process.Spec) (*Program, error) {
 	return &Program{d: d, membership: newMembership(before), started: started, name: spec.Program, since: time.Now()}, nil
 }
 
+// Fitting returns the windows that could be attached, and those of them that pass a test. A window and its own dialogs are one choice.
+func Fitting(all []Window, test func(Window) bool) (open, fitting []Window) {
+	open = slices.DeleteFunc(slices.Clone(all), func(w Window) bool { return !w.Framed() })
+	owners := slices.DeleteFunc(slices.Clone(open), func(w Window) bool { return !test(w) })
+	return open, slices.DeleteFunc(slices.Clone(owners), func(w Window) bool {
+		return w.Kind == Dialog && slices.ContainsFunc(owners, func(o Window) bool { return o.Root == w.Root && o.Kind == Main })
+	})
+}
+
+// List names some windows for a message.
+func List(windows []Window) string {
+	const listed = 8
+	var names []string
+	for _, w := range windows[:min(len(windows), listed)] {
+		names = append(names, w.String())
+	}
+	if len(windows) > listed {
+		names = append(names, fmt.Sprintf("and %d more", len(windows)-listed))
+	}
+	return strings.Join(names, ", ")
+}
+
 // Attach takes w, one of the open windows all. Its process's other windows, such as Explorer's
 // desktop and taskbar, stay another program's.
 func (d *Desktop) Attach(w Window, all []Window) *Program {

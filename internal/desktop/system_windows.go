@@ -41,6 +41,7 @@ var (
 		const perMonitorV2 = ^uintptr(3)
 		call(setProcessDpiAwarenessContext, perMonitorV2)
 		class := win.WNDCLASSEX{LpfnWndProc: syscall.NewCallback(windowProc), HInstance: win.GetModuleHandle(nil), LpszClassName: wide(className)}
+		class.HCursor = win.LoadCursor(0, win.MAKEINTRESOURCE(win.IDC_ARROW))
 		class.CbSize = uint32(unsafe.Sizeof(class))
 		win.RegisterClassEx(&class)
 	})

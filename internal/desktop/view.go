@@ -1,6 +1,7 @@
 package desktop
 
 import (
+	"bytes"
 	"image"
 	"image/color"
 	"image/draw"
@@ -81,6 +82,31 @@ func (v *View) At(point image.Point) (Window, bool) {
 		}
 	}
 	return Window{}, false
+}
+
+// Owns reports whether a click at a point goes to the program, and returns the window that it goes to.
+func (v *View) Owns(point image.Point) (Window, bool) {
+	own, ok := v.At(point)
+	top := slices.IndexFunc(v.stack, func(w Window) bool { return point.In(w.Bounds) && w.Kind != Tooltip })
+	return own, ok && top >= 0 && v.stack[top].ID == own.ID
+}
+
+// Same reports whether two views have the same windows and pixels.
+func (v *View) Same(other *View) bool {
+	return slices.Equal(v.stack, other.stack) && v.shot.Rect == other.shot.Rect && bytes.Equal(v.shot.Pix, other.shot.Pix)
+}
+
+// Size is the memory that it holds, in bytes.
+func (v *View) Size() int { return len(v.shot.Pix) }
+
+// Content returns the part of a window that a snapshot compares, and its two corners that may show what is behind it.
+func (v *View) Content(w Window) (box image.Rectangle, corners []image.Rectangle) {
+	edge, corner := (v.Scale+99)/100, 8*v.Scale/100 // its outermost pixels may too
+	box = w.Bounds.Inset(edge)
+	box.Min.Y = max(box.Min.Y, w.Caption.Max.Y)
+	return box, []image.Rectangle{
+		image.Rect(box.Min.X, box.Max.Y-corner, box.Min.X+corner, box.Max.Y), {Min: box.Max.Sub(image.Pt(corner, corner)), Max: box.Max},
+	}
 }
 
 // Black reports whether the windows came back wholly black, as on a remote desktop that nobody is connected to.

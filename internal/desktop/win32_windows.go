@@ -27,6 +27,10 @@ var (
 	sendInput                     = user32.NewProc("SendInput")
 	sendMessageTimeout            = user32.NewProc("SendMessageTimeoutW")
 	setProcessDpiAwarenessContext = user32.NewProc("SetProcessDpiAwarenessContext")
+	callNextHookEx                = user32.NewProc("CallNextHookEx")
+	setWindowsHookEx              = user32.NewProc("SetWindowsHookExW")
+	toUnicodeEx                   = user32.NewProc("ToUnicodeEx")
+	unhookWindowsHookEx           = user32.NewProc("UnhookWindowsHookEx")
 	unregisterHotKey              = user32.NewProc("UnregisterHotKey")
 	updateLayeredWindow           = user32.NewProc("UpdateLayeredWindow")
 	windowFromPoint               = user32.NewProc("WindowFromPoint") // lxn/win's passes the point as 32-bit code does
@@ -38,6 +42,7 @@ var (
 	getEnhMetaFileBits = gdi32.NewProc("GetEnhMetaFileBits")
 	setEnhMetaFileBits = gdi32.NewProc("SetEnhMetaFileBits")
 
+	immGetDefaultIMEWnd        = windows.NewLazySystemDLL("imm32.dll").NewProc("ImmGetDefaultIMEWnd")
 	dwmFlush                   = windows.NewLazySystemDLL("dwmapi.dll").NewProc("DwmFlush")
 	getDpiForMonitor           = windows.NewLazySystemDLL("shcore.dll").NewProc("GetDpiForMonitor")
 	wtsQuerySessionInformation = windows.NewLazySystemDLL("wtsapi32.dll").NewProc("WTSQuerySessionInformationW")

@@ -36,6 +36,7 @@ type Browser interface {
 // Session is one case's tabs. It is for one goroutine at a time.
 type Session interface {
 	Input
+	Recorder
 	// Patience sets how long the page may take to answer one call.
 	Patience(time.Duration)
 	// Go opens an address, and returns once its document has begun to arrive. It waits that long for it.

@@ -93,6 +93,14 @@ func Schema() *shape.Schema { return shape.SchemaOf[Case]("Lookglass case") }
 
 var profileForm = regexp.MustCompile(`^[\pL\pN_-]+$`)
 
+// CheckProfile returns an error unless name is "" or can be a browser profile's.
+func CheckProfile(name string) error {
+	if name != "" && (!profileForm.MatchString(name) || len([]rune(name)) > 60) {
+		return fmt.Errorf("%q cannot be the name of a profile; use up to 60 letters, digits, _ and -", name)
+	}
+	return nil
+}
+
 // Parse reads a case from its text. The case is nil if nothing could be made out; otherwise it is
 // filled as far as it is sound, so that later checks can add their findings.
 func Parse(file, text string) (*Case, shape.Problems) {
@@ -109,8 +117,8 @@ func Parse(file, text string) (*Case, shape.Problems) {
 	if name := root.Get("name"); name != nil && name.Kind == shape.Scalar && strings.TrimSpace(name.Text) == "" {
 		d.Report(name.Line, "the name is empty", "say in a few words what the case shows")
 	}
-	if c.Profile != "" && (!profileForm.MatchString(c.Profile) || len([]rune(c.Profile)) > 60) {
-		d.Report(root.Get("profile").Line, fmt.Sprintf("%q cannot be the name of a profile", c.Profile), "use up to 60 letters, digits, _ and -")
+	if err := CheckProfile(c.Profile); err != nil {
+		d.Report(root.Get("profile").Line, err.Error(), "")
 	}
 	if vars := root.Get("vars"); vars != nil {
 		for _, p := range vars.Pairs {

@@ -87,6 +87,15 @@ func (p *PageAddress) set(text string, s *Scope) (err error) {
 	return err
 }
 
+// ParsePageAddress reads an address that a person gave; a file's path starts at the current folder.
+func ParsePageAddress(text string) (string, error) {
+	var p PageAddress
+	if err := p.set(text, nil); err != nil {
+		return "", err
+	}
+	return p.Value.String(), nil
+}
+
 // openQuote returns the quote that text ends inside, or 0. With escapes, a backslash guards the next sign.
 func openQuote(text string, escapes bool) (quote byte) {
 	for i := 0; i < len(text); i++ {

@@ -178,6 +178,13 @@ func (p *BaselineName) set(text string, _ *Scope) error {
 	return nil
 }
 
+// ParseBaselineName reads a name that a person gave.
+func ParseBaselineName(text string) (string, error) {
+	var name BaselineName
+	err := name.set(text, nil)
+	return name.Value, err
+}
+
 // Picture names a baseline to look for, which must exist.
 type Picture struct{ BaselineName }
 

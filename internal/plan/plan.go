@@ -2,9 +2,12 @@
 package plan
 
 import (
+	"path/filepath"
+	"strings"
 	"time"
 
 	"lookglass/internal/baseline"
+	"lookglass/internal/dom"
 	"lookglass/internal/flow"
 	"lookglass/internal/keys"
 	"lookglass/internal/outcome"
@@ -28,6 +31,15 @@ type Settings struct {
 	Profiles string
 	Cursor   bool
 	Network  flow.Network
+}
+
+// Launch returns how to start the browser, with a named profile or "".
+func (s Settings) Launch(profile string, headless bool) dom.Launch {
+	launch := dom.Launch{Use: s.Use, Args: s.Args, Network: s.Network, Headless: headless}
+	if profile != "" {
+		launch.Profile = filepath.Join(s.Profiles, strings.ToLower(profile))
+	}
+	return launch
 }
 
 // Run is some jobs and how to run them.

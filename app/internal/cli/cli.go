@@ -53,7 +53,7 @@ func Execute(ctx context.Context, p Process) int {
 	var verbose bool
 	closeLog := func() {}
 	root := &cobra.Command{
-		Use: "lookglass", Short: "Replay test cases through desktop programs, web pages and APIs", Version: version.Number,
+		Use: "lookglass", Short: "Record and replay test cases through desktop programs, web pages and APIs", Version: version.Number,
 		SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if closeLog, err = c.openLog(logFile, verbose); err == nil {
@@ -68,7 +68,7 @@ func Execute(ctx context.Context, p Process) int {
 	flags.StringVar(&logFile, "log", "", "append a structured log to this `file`")
 	flags.BoolVar(&verbose, "verbose", false, "print the structured log too")
 	root.AddCommand(c.initCommand(), c.doctorCommand(), c.checkCommand(), c.schemaCommand(), c.runCommand(),
-		c.findCommand(), c.diffCommand(), c.approveCommand())
+		c.findCommand(), c.diffCommand(), c.approveCommand(), c.baselineCommand(), c.recordCommand(), c.importCommand())
 	root.SetFlagErrorFunc(explainFlag)
 	root.SetArgs(append([]string{}, p.Args...))
 	root.SetOut(p.Stdout)
