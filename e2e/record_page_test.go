@@ -96,6 +96,7 @@ const board = `<title>Board</title><p @1 draggable="true">Fix the lamp</p><p @2 
 <p><button @3 onclick="$('[type=file]').click()">Attach</button><input type="file" hidden onchange="this.files[0].text().then(text => tell('file', text))">
 <p><button @4 onclick="tell('named', prompt('Name?'))">Rename</button> <a @5 href="/help" target="_blank" rel="noopener">Help</a>
 <p><input @6 aria-label="Search" onkeydown="if (event.key == 'Enter' && !event.isComposing) tell('search', value)">
+<textarea @10 aria-label="Chat" onkeydown="if (event.key == 'Enter') { event.preventDefault(); tell('say', value); value = '' }"></textarea>
 <button @7 onclick="const field = $('[aria-label=Search]'); field.dispatchEvent(new Event('keydown', {bubbles: true}))" ondblclick="tell('twice')">Star</button>`
 
 func TestRecordsTabsDragsUploadsAndAddresses(t *testing.T) {
@@ -121,6 +122,8 @@ func TestRecordsTabsDragsUploadsAndAddresses(t *testing.T) {
 	p.tap(6)
 	p.write("lamp")
 	p.keys("Return")
+	p.tap(10)
+	p.xdotool("type", "--delay", 60, "one\rtwo\r")
 	p.move(p.tint(7))
 	p.xdotool("click", "--repeat", 2, "--delay", 60, 1)
 	p.tap(5)
@@ -132,7 +135,7 @@ func TestRecordsTabsDragsUploadsAndAddresses(t *testing.T) {
 	p.press(stopButton)
 	p.saved("board", "drag: {from: {text: Fix the lamp", "to: {text: Done", "upload: {role: button, name: Attach, file: ../files/plan.txt", "dialog: {answer: Plan B}", "name: Rename",
 		"value: lamp", "press: enter", "double_click: {role: button, name: Star", "name: Help", "tab: {title: Help}", "name: Thanks", `goto: "{{base_url}}/done"`, "name: Bye", "expect: {title: All done}")
-	done := []string{"dropped", "file the plan", "named Plan B", "search lamp", "twice", "thanks", "bye"}
+	done := []string{"dropped", "file the plan", "named Plan B", "search lamp", "say one", "say two", "twice", "thanks", "bye"}
 	s.wantTold(done...)
 	s.lookglass("run", "--json", "--headless", "cases/board.yaml").result(outcome.Passed)
 	s.wantTold(done...)

@@ -202,3 +202,13 @@ func TestTypingInAPasswordBoxBecomesASecret(t *testing.T) {
 	p.saved("sign-in", "scale: 100", `fill: {label: Code, value: "{{secret.CODE}}"}`, "expect: {title: Orders}", "snapshot: probe/sign-in-snapshot")
 	p.wantNowhere("s3cret")
 }
+
+func TestRecordingThatClosesItsProgramChecksThat(t *testing.T) {
+	d := newDesk(t, false)
+	p := d.afresh().record("quit", "--launch", "galculator")
+	p.keys("ctrl+q")
+	text := p.saved("quit", "press: ctrl+q", "expect: {gone: ")
+	d.afresh().replay("quit").result(outcome.Passed)
+	d.write("cases/quit.yaml", strings.Replace(text, "ctrl+q", "escape", 1)+"    timeout: 500ms\n")
+	d.afresh().replay("quit").result(outcome.Failed)
+}

@@ -28,6 +28,8 @@ type cutter struct {
 	// fieldStep is the number of the step that last clicked a field by its label.
 	fieldStep  int
 	fieldEmpty bool
+	// clickStep is the number of the step that the last click made; 0 if it made none.
+	clickStep int
 }
 
 func newCutter(t *take, program string) *cutter {
@@ -66,6 +68,16 @@ func (v *scene) read(box image.Rectangle) string {
 		return strings.Join(strings.Fields(reading.Text), " ")
 	}
 	return ""
+}
+
+// readAll returns all the texts that a box has a part of.
+func (v *scene) readAll(box image.Rectangle) (all string) {
+	for _, run := range v.Screen.Runs() {
+		if run.Overlaps(box) {
+			all += v.read(run)
+		}
+	}
+	return all
 }
 
 // look returns the scene before the pointer came onto the control, if the same one was there then.
@@ -132,13 +144,7 @@ func (c *cutter) labels(v *scene, box image.Rectangle, keep func(run image.Recta
 }
 
 func (c *cutter) wasTyped(text string) bool {
-	return slices.ContainsFunc(c.steps, func(s script.Step) bool {
-		typed, _ := s.Value.(script.Text)
-		if keys, ok := s.Value.(script.Map); ok {
-			typed, _ = keys.Get("value").(script.Text)
-		}
-		return (s.Action == "type" || s.Action == "fill") && len(typed) >= shortestHidden && shows(text, string(typed))
-	})
+	return slices.ContainsFunc(c.steps, func(s script.Step) bool { return len(entered(s)) >= shortestHidden && shows(text, entered(s)) })
 }
 
 // offset adds the way from the middle of a box to the point.
@@ -218,13 +224,14 @@ func (c *cutter) byPicture(v *scene, box image.Rectangle) script.Map {
 			sidecar.Click = []int{at.X, at.Y}
 		}
 		b := baseline.New(v.pixels.SubImage(cut), sidecar)
-		if b.Findable() != nil {
+		text := v.readAll(cut)
+		if b.Findable() != nil || c.showsSecret(text) {
 			return nil
 		}
 		c.Baselines.Offer(name, b)
 		found := narrow()
 		if found != nil {
-			c.keep(name, picture.Crop(v.pixels, cut), sidecar, v.read(cut))
+			c.keep(name, picture.Crop(v.pixels, cut), sidecar, text)
 		}
 		return found
 	}

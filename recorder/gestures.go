@@ -45,6 +45,13 @@ func (p *program) mouse(in desktop.Input) {
 			p.begin(where.frames)
 			p.take.later(func() { p.take.press("escape") })
 		}
+	case in.Kind == desktop.Wheeled && len(in.Held) > 0:
+		p.begin(where.frames)
+		p.take.later(func() {
+			if todo := script.Todo("a case cannot turn the wheel with a key held"); p.take.last("todo") == nil || p.take.last("todo").Value != todo.Value {
+				p.take.add(todo)
+			}
+		})
 	case in.Kind == desktop.Wheeled:
 		if p.scrolling == nil || !near(in.At, p.scrolling.At, 4*scale) || in.Notches.X*p.notches.X+in.Notches.Y*p.notches.Y <= 0 {
 			p.begin(where.frames)
@@ -55,12 +62,7 @@ func (p *program) mouse(in desktop.Input) {
 		where.window.ID == p.clicked.window.ID && in.Time.Sub(p.clicked.Time) < min(p.stage.DoubleClickTime(), doubleClickTime):
 		p.endClick()
 		p.clicked = nil
-		p.take.later(func() {
-			if last := p.take.last("click"); last != nil {
-				last.Action = "double_click"
-				p.take.save()
-			}
-		})
+		p.take.later(p.cutter.again)
 	default:
 		p.begin(where.frames)
 		p.down, p.clicked = now, nil

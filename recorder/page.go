@@ -37,7 +37,7 @@ type page struct {
 	shown map[string]string // by place: the tab whose page a run has there
 	tab   string
 	// field tells which one the last fill was into.
-	field int
+	field string
 }
 
 func openPage(ctx context.Context, t *take, _ *stage) (_ *page, err error) {
@@ -123,7 +123,8 @@ func (p *page) checkPage(tab dom.Tab) {
 	if tab.Title != "" && !strings.Contains(tab.URL, tab.Title) {
 		p.take.checkTitle(tab.Title)
 	} else {
-		p.take.add(script.Expect("url", p.address(tab.URL)))
+		address, _, _ := strings.Cut(tab.URL, "?") // a query may hold a secret, or be another next time
+		p.take.add(script.Expect("url", script.Of("contains", p.address(address))))
 	}
 }
 
@@ -241,7 +242,7 @@ func (p *page) add(d dom.Deed) {
 	case d.Action == "download" || d.Action == "upload" && d.Target == nil:
 		p.amendClick(d)
 		return
-	case d.Action == "fill" && d.Field == p.field && t.last("fill") != nil:
+	case d.Action == "fill" && d.Document+fmt.Sprint(d.Field) == p.field && t.last("fill") != nil:
 		p.dropFill()
 	default:
 		if p.turnTo(d.Tab); t.title == "" { // the page that a goto opened needs no check of its own
@@ -283,7 +284,7 @@ func (p *page) act(d dom.Deed) {
 		for last := t.last("press", "click"); last != nil && (last.Value.String() == "tab" && last.Action == "press" || last.Value.String() == targetOf(d.Target).String()); last = t.last("press", "click") {
 			t.dropLast()
 		}
-		if p.field = d.Field; d.Secret && d.Value != "" {
+		if p.field = d.Document + fmt.Sprint(d.Field); d.Secret && d.Value != "" {
 			value.Value = t.secret(d.Value, fieldName(targetOf(d.Target)), "PASSWORD")
 		}
 		if d.Action == "check" || d.Action == "uncheck" {
@@ -292,7 +293,7 @@ func (p *page) act(d dom.Deed) {
 			t.do(d.Action, targetOf(d.Target, value))
 		}
 	case "double_click":
-		for i := 0; i < 2 && t.last("click") != nil; i++ {
+		for i := 0; i < 2 && t.last("click") != nil && t.last("click").Value.String() == targetOf(d.Target).String(); i++ {
 			t.dropLast()
 		}
 		t.do(d.Action, targetOf(d.Target))
@@ -301,9 +302,12 @@ func (p *page) act(d dom.Deed) {
 	case "upload":
 		t.do("upload", targetOf(d.Target, p.files(d.Files)))
 	case "visible":
+		d.Target.Ways = d.Target.Ways[:1] // a fallback would let something else in its place pass
 		t.add(script.Expect("visible", targetOf(d.Target)))
 	case "text", "value", "checked":
 		t.do("expect", script.Of("in", targetOf(d.Target)).With(d.Action, value.Value))
+	case "several":
+		t.add(script.Todo("a case cannot choose several options at once, as was done in %s", targetOf(d.Target)))
 	case "modified":
 		t.add(script.Todo("a case cannot click with the middle button or with a key held, as was done on %s", targetOf(d.Target)))
 	default:

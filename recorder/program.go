@@ -28,8 +28,6 @@ type program struct {
 	frames frames
 	// seen is when it last had a window.
 	seen time.Time
-	// title is that of its foremost window when the last step began.
-	title string
 
 	gestures
 	typing
@@ -59,7 +57,7 @@ func openProgram(ctx context.Context, t *take, s *stage) (*program, error) {
 	if len(filepath.Ext(front.Process())) > len(".exe") {
 		name = front.Process()
 	}
-	p.title, p.cutter = front.Title, newCutter(t, name)
+	p.cutter = newCutter(t, name)
 	t.later(func() {
 		// Recognition copes with another scale and resolution, but not with other words or another program.
 		language, _, _ := strings.Cut(t.machine.Machine.Locale, "-")
@@ -159,7 +157,7 @@ func (p *program) begin(fs frames) {
 	p.settle()
 	title := fs.last().front().Title
 	p.take.later(func() { p.take.noticeTitle(title) })
-	p.title, p.frames = title, slices.Clone(p.frames[len(p.frames)-1:])
+	p.frames = slices.Clone(p.frames[len(p.frames)-1:])
 }
 
 func (p *program) check(ctx context.Context, kind button) {
@@ -198,17 +196,18 @@ func (p *program) finish(ctx context.Context) {
 	p.Quiet(ctx, time.Second)
 	own, _ := p.Windows()
 	front, open := desktop.Front(own)
-	title := p.title
+	_, crashed := p.Exit()
 	p.take.later(func() {
 		if open {
 			p.take.endWithCheck(front.Title)
 			return
 		}
-		// Nothing can be checked of a program that has gone, and a run closes it anyway.
-		if p.take.last("click", "press") != nil {
-			p.take.dropLast()
+		// A region is found in any window at all.
+		closed := script.Expect("gone", script.Of("region", script.List{script.Number(0), script.Number(0), script.Number(40), script.Number(40)}))
+		if closed.Comment = "The program has closed."; crashed {
+			closed.Comment = "The program crashed while this was recorded, so this fails until that is mended."
 		}
-		p.take.endWithCheck(title)
+		p.take.add(closed)
 	})
 	if p.take.Launch != nil {
 		p.Close(ctx, time.Second)

@@ -15,7 +15,8 @@ import (
 // This file has the desktop steps whose form depends on what was under the pointer.
 
 func (c *cutter) click(s spot, button desktop.Button, after frame) {
-	v := c.look(s)
+	v, before := c.look(s), len(c.steps)
+	defer func() { c.clickStep = map[bool]int{true: len(c.steps)}[len(c.steps) > before] }()
 	// A click on the title bar only brings the window forward, unless it is on one of the bar's buttons.
 	if box := v.control.Box; s.at.In(s.window.Caption) && (box.Empty() || v.control.Kind == sight.Nothing || box.Dx() > 3*s.window.Caption.Dy()/2) {
 		return
@@ -30,6 +31,18 @@ func (c *cutter) click(s spot, button desktop.Button, after frame) {
 	target := c.targetIn(v, false)
 	if c.do("click", target); target.Get("label") != nil && target.Get("offset") == nil {
 		c.fieldStep, c.fieldEmpty = len(c.steps), v.control.Content.Dx() <= v.px(2)
+	}
+}
+
+// again makes the last click a double one. A check box takes that as two.
+func (c *cutter) again() {
+	switch last := c.last("click", "check", "uncheck"); {
+	case last == nil || c.clickStep != len(c.steps):
+	case last.Action == "click":
+		last.Action = "double_click"
+		c.save()
+	default:
+		c.do(map[string]string{"check": "uncheck", "uncheck": "check"}[last.Action], last.Value)
 	}
 }
 

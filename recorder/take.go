@@ -15,7 +15,6 @@ import (
 	"lookglass/internal/baseline"
 	"lookglass/internal/desktop"
 	"lookglass/internal/recording"
-	"lookglass/internal/sight"
 	"lookglass/recorder/internal/script"
 )
 
@@ -107,15 +106,10 @@ func (t *take) require(key string, value script.Value) {
 	}
 }
 
-// shortestHidden keeps a short secret, such as a PIN, from being replaced inside other words.
-const shortestHidden = 4
-
 // add appends a step. What was typed is never shown, since it may yet be marked as secret.
 func (t *take) add(step script.Step) {
 	for value, name := range t.secrets {
-		if len(value) >= shortestHidden {
-			step.Value = script.Replace(step.Value, value, "{{secret."+name+"}}")
-		}
+		step = withoutSecret(step, value, "{{secret."+name+"}}")
 	}
 	t.steps = append(t.steps, step)
 	t.save()
@@ -183,90 +177,6 @@ func (t *take) press(chord string) {
 	t.add(step)
 }
 
-var notInName = regexp.MustCompile(`[^A-Z0-9]+`)
-
-// secret returns the variable for a value, which is named after its field.
-func (t *take) secret(value, field, fallback string) script.Template {
-	if t.secrets[value] == "" {
-		base := strings.Trim(notInName.ReplaceAllString(strings.ToUpper(field), "_"), "_")
-		// Some names stand in every environment, and would be taken for it.
-		if base == "" || len(base) > 24 || base[0] <= '9' || strings.HasPrefix(base, "LOOKGLASS") || slices.Contains([]string{"USER", "USERNAME", "NAME", "PATH", "HOME", "PWD", "LANG", "LANGUAGE", "MAIL"}, base) {
-			base = fallback
-		}
-		t.secrets[value] = unused(base, "_", func(name string) bool { return slices.Contains(slices.Collect(maps.Values(t.secrets)), name) })
-	}
-	return script.Template("{{secret." + t.secrets[value] + "}}")
-}
-
-func unused(base, joint string, taken func(string) bool) string {
-	name := base
-	for n := 2; taken(name); n++ {
-		name = fmt.Sprint(base, joint, n)
-	}
-	return name
-}
-
-// fieldName returns what a target calls its field.
-func fieldName(target script.Map) string {
-	for _, key := range []string{"label", "name", "placeholder", "test_id"} {
-		if text, ok := target.Get(key).(script.Text); ok {
-			return string(text)
-		}
-	}
-	return ""
-}
-
-// markSecret makes the last entry that is not yet secret one, and scrubs it from all that was saved.
-func (t *take) markSecret() {
-	for i, step := range slices.Backward(t.steps) {
-		keys, _ := step.Value.(script.Map)
-		text, plain := step.Value.(script.Text)
-		if keys != nil {
-			text, plain = keys.Get("value").(script.Text)
-		}
-		if step.Action != "type" && step.Action != "fill" || !plain || strings.TrimSpace(string(text)) == "" {
-			continue
-		}
-		variable := t.secret(string(text), fieldName(keys), "SECRET")
-		if t.steps[i].Value = variable; keys != nil {
-			keys = slices.Clone(keys)
-			keys[slices.IndexFunc(keys, func(p script.Pair) bool { return p.Key == "value" })].Value = variable
-			t.steps[i].Value = keys
-		}
-		t.scrub(i, string(text), variable)
-		t.save()
-		t.Say(fmt.Sprintf("  step %d is now %s", i+1, string(variable)))
-		return
-	}
-	t.Say("  there is no entry to make secret")
-}
-
-// scrub takes a value out of the steps after the one that entered it, and removes the pictures that show it.
-func (t *take) scrub(entered int, value string, variable script.Template) {
-	for i := entered + 1; i < len(t.steps); i++ {
-		for name, text := range t.pictures {
-			if strings.Contains(t.steps[i].Value.String(), script.Text(name).String()) && (t.steps[i].Action == "snapshot" || shows(text, value)) {
-				t.steps[i] = script.Todo("a %s was removed here, because its picture may show a secret", t.steps[i].Action)
-				baseline.Discard(t.Baselines.Path(name))
-				defer delete(t.pictures, name) // later steps may use it too
-			}
-		}
-		if len(value) >= shortestHidden {
-			t.steps[i].Value = script.Replace(t.steps[i].Value, value, string(variable))
-		}
-	}
-}
-
-// shows reports whether a text that was read may be a secret, or a part of one.
-func shows(text, secret string) bool {
-	text, secret = sight.Fold(text), sight.Fold(secret)
-	return strings.Contains(text, secret) || len(text) >= shortestHidden && strings.Contains(secret, text)
-}
-
-func (t *take) showsSecret(text string) bool {
-	return slices.ContainsFunc(slices.Collect(maps.Keys(t.secrets)), func(secret string) bool { return shows(text, secret) })
-}
-
 // keep saves a baseline under a name that no file has.
 func (t *take) keep(name string, pixels image.Image, sidecar baseline.Sidecar, text string) {
 	t.pictures[name] = text
@@ -284,4 +194,12 @@ func sidecarOf(machine baseline.Sidecar, program string, window, box image.Recta
 	at := box.Min.Sub(window.Min)
 	machine.Scale, machine.Window, machine.Position = scale, program, []int{at.X, at.Y}
 	return machine
+}
+
+func unused(base, joint string, taken func(string) bool) string {
+	name := base
+	for n := 2; taken(name); n++ {
+		name = fmt.Sprint(base, joint, n)
+	}
+	return name
 }

@@ -34,6 +34,10 @@ func (p *program) key(in desktop.Input) {
 	if !p.InFront() && (!now.inFront || text && p.ForegroundIsOther()) || chord.LeavesProgram() {
 		return
 	}
+	// A screen locker on X11 takes the keys and leaves the focus where it was.
+	if slices.ContainsFunc(now.Covering, func(w desktop.Window) bool { return !w.Framed() && now.front().Bounds.In(w.Bounds) }) {
+		return
+	}
 	p.endClick()
 	p.clicked = nil
 	clear(p.submenus)

@@ -1,9 +1,10 @@
 // Turning a person's events into deeds. A target is worked out when the button goes down, before the page changes.
 
+const documentID = String(Math.random());
 let recording = false, picking = null, highlight = null;
 
 function report(deed) {
-  globalThis.lookglassReport(JSON.stringify({...deed, page: window === top ? {title: document.title, url: location.href} : null}));
+  globalThis.lookglassReport(JSON.stringify({...deed, document: documentID, page: window === top ? {title: document.title, url: location.href} : null}));
 }
 
 // subjectOf returns what a person means by the innermost element of an event, through shadow roots.
@@ -73,8 +74,9 @@ function pick(e) {
   if (picking.text && state.value !== null && isField(e) && !state.password) return {action: 'value', value: state.value, target: locate(e)};
   // To find it by the very text that is checked would say nothing of what it shows instead.
   const other = picking.text && state.text && !state.password ? waysTo(e, way => !way.name || folded(way.name) !== folded(state.text)) : [];
-  if (other.length && !other[0].selector?.includes(':nth-')) return {action: 'text', value: state.text, target: {ways: other}};
-  return {action: 'visible', target: {ways: waysTo(e, way => !picking.text || !brief(state.text) || folded(way.name ?? '') === folded(state.text))}};
+  const own = waysTo(e, way => !picking.text || folded(way.name ?? '') === folded(state.text)), byText = own[0]?.name && folded(own[0].name) === folded(state.text);
+  if (other.length && !(byText && other[0].selector?.includes(':nth-'))) return {action: 'text', value: state.text, target: {ways: other}};
+  return {action: 'visible', target: {ways: own}};
 }
 
 let down = null, lastClick = null, swallowing = false;
@@ -100,13 +102,14 @@ const handlers = {
 
   pointerdown(event) {
     const e = subjectOf(event), bar = event.composedPath()[0];
+    lastClick = null;
     if ((swallowing = !!picking)) return act({...pick(e), picked: true, hovers: hoversFor(e)});
     const onScrollBar = bar.clientWidth > 0 && (bar.scrollHeight > bar.clientHeight && event.offsetX >= bar.clientWidth || bar.scrollWidth > bar.clientWidth && event.offsetY >= bar.clientHeight);
     if (onScrollBar) return;
     scan();
     const dragged = closest(e, p => p.getAttribute('draggable') === 'true');
     down = {
-      e, event, target: e.localName === 'canvas' ? pointIn(e, event) : locate(e), hovers: hoversFor(e), exact: pointIn(e, event), dragged: dragged && locate(dragged),
+      e, event, selected: String(getSelection()), target: e.localName === 'canvas' ? pointIn(e, event) : locate(e), hovers: hoversFor(e), exact: pointIn(e, event), dragged: dragged && locate(dragged),
       modified: event.button === 1 || event.ctrlKey || event.shiftKey || event.altKey || event.metaKey,
     };
     if (editable(e)) fields.set(e, down.target);
@@ -118,7 +121,7 @@ const handlers = {
     // What a click does to these is told by their own events.
     if (!from || from.e.matches('select, option') && event.button === 0 || isInput(from.e, 'checkbox', 'radio', 'file') || pickable(from.e)) return;
     if (Math.hypot(event.clientX - from.event.clientX, event.clientY - from.event.clientY) > 8 && event.button === 0) {
-      if (editable(from.e) || !getSelection().isCollapsed) return; // text was selected
+      if (editable(from.e) || ![from.selected, ''].includes(String(getSelection()))) return; // text was selected
       const under = document.elementsFromPoint(event.clientX, event.clientY).find(e => !holds(from.e, e) && getComputedStyle(e).position !== 'fixed');
       const within = holds(under, from.e) || from.e.localName === 'canvas';
       return act({action: 'drag', target: within ? from.exact : from.target, to: within ? pointIn(from.e.localName === 'canvas' ? from.e : under, event) : locate(under), hovers: from.hovers});
@@ -153,7 +156,7 @@ const handlers = {
     if (editable(e) || pickable(e)) fill(e);
     else if (isInput(e, 'checkbox', 'radio')) act({action: state === 'on' ? 'check' : 'uncheck', target: locate(e), hovers: hoversFor(e)});
     else if (isInput(e, 'file') && !chosen.has(e)) act({action: 'upload', target: locate(e), field: refOf(e)});
-    else if (e instanceof HTMLSelectElement) act({action: 'select', target: locate(e), value: tidy([...e.selectedOptions].at(-1)?.label)});
+    else if (e instanceof HTMLSelectElement) act({action: e.selectedOptions.length > 1 ? 'several' : 'select', target: locate(e), value: tidy([...e.selectedOptions].at(-1)?.label)});
   },
 
   compositionend(event) {
@@ -170,6 +173,11 @@ const handlers = {
     const edits = command ? /^([acvxyz]|left|right|home|end|backspace|delete)$/.test(key) : !(/^(tab|escape|f\d+)$/.test(key) || key === 'enter' && !multiline || suggests && /^(up|down)$/.test(key));
     const changes = (e instanceof HTMLSelectElement || isInput(e, 'checkbox', 'radio') || pickable(e)) && !command && key !== 'tab' && (key !== 'enter' || e instanceof HTMLSelectElement);
     const browsers = event.ctrlKey && /^([ltnwr]|tab)$/.test(key) || event.altKey && /^(left|right|d)$/.test(key);
+    // Enter makes a new line, unless the page takes it to send a message.
+    if (multiline && key === 'enter' && !command && !event.shiftKey) {
+      const text = () => e.value ?? e.innerHTML, before = text();
+      setTimeout(() => event.defaultPrevented && text().length <= before.length && act({action: 'press', value: 'enter'}));
+    }
     if (editable(e) && edits || changes || browsers || event.metaKey) return;
     const shift = event.shiftKey && (key.length > 1 || command || key !== event.key);
     act({action: 'press', value: [event.ctrlKey && command && 'ctrl', event.altKey && command && 'alt', shift && 'shift', key].filter(Boolean).join('+')});

@@ -34,6 +34,8 @@ func translate(in *Input, symbols []xproto.Keysym, state uint16) bool {
 		return false
 	case symbol >= 0xfe50 && symbol <= 0xfe5c:
 		in.dead = spacing[[]rune("`´^~¯˘˙¨°˝ˇ¸˛")[symbol-0xfe50]]
+	case symbol == 0xff20, symbol > 0xfe5c && symbol <= 0xfe93: // Compose, and the rarer dead keys
+		in.Text = string(unicode.ReplacementChar)
 	case r != 0:
 		if state&xproto.ModMaskLock != 0 && unicode.IsLetter(r) {
 			r = choose(shifted, unicode.ToLower(r), unicode.ToUpper(r))

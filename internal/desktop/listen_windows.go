@@ -39,7 +39,11 @@ type hooked struct {
 	mouse   mouseHooked
 	key     keyHooked
 	layout  uintptr
+	// released marks the modifiers that the system knows to be up. No hook hears of a release on the lock screen.
+	released [len(modifierCodes)]bool
 }
+
+var modifierCodes = [...]uintptr{win.VK_LSHIFT, win.VK_RSHIFT, win.VK_LCONTROL, win.VK_RCONTROL, win.VK_LMENU, win.VK_RMENU, win.VK_LWIN, win.VK_RWIN}
 
 type (
 	mouseHooked struct {
@@ -55,6 +59,9 @@ var listening atomic.Pointer[hooks]
 func pass(code int32, message uintptr, data unsafe.Pointer, in hooked) uintptr {
 	if h := listening.Load(); h != nil && code == 0 {
 		in.message, in.time = message, time.Now()
+		for i := 0; i < len(modifierCodes) && message != win.WM_MOUSEMOVE && !h.seized.Load(); i++ {
+			in.released[i] = !isDown(modifierCodes[i])
+		}
 		if offer(h.queue, in); h.seized.Load() && message != win.WM_MOUSEMOVE && message != win.WM_KEYUP && message != win.WM_SYSKEYUP {
 			return 1
 		}
@@ -132,6 +139,9 @@ func (h *hooks) held() (chord keys.Chord) {
 // translate reports whether there is anything to report.
 func (h *hooks) translate(in *Input, raw hooked, capsLock *bool) bool {
 	const wheelAcross = 0x020e
+	for i, code := range modifierCodes {
+		h.down[code] = h.down[code] && !raw.released[i]
+	}
 	in.Held = h.held()
 	switch virtual := raw.key.virtual & 0xff; raw.message {
 	case win.WM_KEYUP, win.WM_SYSKEYUP:

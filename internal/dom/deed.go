@@ -12,7 +12,7 @@ type Recorder interface {
 
 // Deed is one thing that a person did.
 type Deed struct {
-	// Action is that of a step; or, if Picked, the key of a check; or "modified" for a click that no step can make.
+	// Action is that of a step; or, if Picked, the key of a check; or "modified" or "several" for what no step can do.
 	Action string
 	Picked bool
 	// Tab is as it was just before.
@@ -24,9 +24,10 @@ type Deed struct {
 	Value  string
 	Answer *string
 	Secret bool
-	// Field is the same for each change of one field.
-	Field int
-	Files []string `json:"-"`
+	// Field and Document are the same for each change of one field.
+	Field    int
+	Document string
+	Files    []string `json:"-"`
 }
 
 // Locator is the ways to an element that were unique at the time, the most readable first.

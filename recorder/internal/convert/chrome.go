@@ -18,7 +18,7 @@ type chromeStep struct {
 	Type, URL, Value, Key, Button, Target, Operator, Expression string
 	Selectors                                                   []chain
 	Frame                                                       []int
-	Width, Height, X, Y, Timeout, Duration                      float64
+	Width, Height, X, Y, Timeout, Duration, OffsetX, OffsetY    float64
 	Count                                                       *int
 	Visible                                                     *bool
 	IsMobile                                                    bool
@@ -167,7 +167,11 @@ func (c *chromeCase) step(s chromeStep) bool {
 		c.mainURL = s.URL
 		c.open(script.Escape(s.URL))
 	case pointer != "" && target != nil:
-		if c.add(pointer, target); s.Duration > 500 {
+		c.add(pointer, target)
+		if drawn.MatchString(fmt.Sprint(s.Selectors)) {
+			c.atPoint(target, fmt.Sprintf("%.0f,%.0f", s.OffsetX, s.OffsetY))
+		}
+		if s.Duration > 500 {
 			c.note("the button was held for %.0f ms there", s.Duration)
 		}
 	case s.Type == "change" && target != nil:

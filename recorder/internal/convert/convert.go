@@ -129,6 +129,18 @@ func (b *builder) fill(target script.Map, value script.Template) {
 	b.add("fill", target.With("value", value))
 }
 
+// drawn matches the selector of something in which it matters where a click lands.
+var drawn = regexp.MustCompile(`(?i)canvas|slider|range|\bmap\b`)
+
+// atPoint deals with a click's place in its target, which a case counts from the middle and not from the corner.
+func (b *builder) atPoint(target script.Map, point string) {
+	if point != "" && drawn.MatchString(target.String()) {
+		b.gap("that was at %s from its corner; give the step an offset from its middle", point)
+	} else if point != "" {
+		b.note("that was at %s from its corner, and is now at its middle", point)
+	}
+}
+
 func (b *builder) press(chord string) {
 	if parsed, err := keys.Parse(chord); err != nil || parsed.LeavesProgram() {
 		b.gap("the key %q cannot be pressed in a page", chord)

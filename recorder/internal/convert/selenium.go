@@ -39,6 +39,7 @@ type seleniumCase struct {
 	typed map[string]bool
 	// acted is where in steps the last input stands, before which the answer to its dialog goes.
 	acted int
+	depth int
 }
 
 func selenium(data []byte) (cases []recording.Imported, err error) {
@@ -102,8 +103,9 @@ func (c *seleniumCase) block() {
 // inner converts a block into steps of its own.
 func (c *seleniumCase) inner(convert func()) []script.Step {
 	outer := c.steps
-	c.steps = nil
+	c.steps, c.depth = nil, c.depth+1
 	convert()
+	c.depth--
 	inner := c.steps
 	c.steps, c.acted = outer, len(outer)
 	return inner
@@ -239,6 +241,7 @@ func (c *seleniumCase) action(cmd command) bool {
 		c.open(address)
 	case pointerCommands[name] != "" && target != nil:
 		c.add(pointerCommands[name], target)
+		c.atPoint(target, map[bool]string{true: cmd.Value}[strings.HasSuffix(name, "At")])
 	case (name == "type" || name == "editContent" && !strings.Contains(cmd.Value, "<")) && target != nil:
 		c.fill(target, c.text(cmd.Value))
 	case name == "sendKeys" && target != nil:
@@ -320,7 +323,8 @@ func (c *seleniumCase) dialog(cmd command) bool {
 	case "AnswerOnVisiblePrompt", "answerPrompt":
 		answer = script.Of("answer", c.text(cmd.Target))
 	case "chooseOkOnNextConfirmation", "chooseCancelOnNextConfirmation", "chooseCancelOnNextPrompt", "answerOnNextPrompt":
-		return true // the command that answers the open dialog follows
+		// A recorded test answers the open dialog with a further command.
+		return slices.ContainsFunc(c.commands[c.next:], func(later command) bool { return strings.HasPrefix(later.Command, "webdriver") })
 	case "assertConfirmation", "assertPrompt":
 	default:
 		return false

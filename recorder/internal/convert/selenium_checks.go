@@ -75,7 +75,7 @@ func (c *seleniumCase) store(cmd command) bool {
 		return extract(script.Of("in", c.target(cmd, false)).With("read", script.Text(read)))
 	case cmd.Command != "store":
 		return false
-	case !set && !variable.MatchString(cmd.Target) && !strings.Contains(cmd.Target, "{{"):
+	case !set && c.depth == 0 && !variable.MatchString(cmd.Target) && !strings.Contains(cmd.Target, "{{"):
 		c.vars = c.vars.With(name, script.Text(cmd.Target))
 	default:
 		c.add("eval", script.Of("script", script.Text("args[0]")).With("args", script.List{c.text(cmd.Target)}).With("into", script.Text(name)))

@@ -175,7 +175,10 @@ func Target(m Map) (*flow.Target, error) {
 	return &step.Action.(*flow.Click).Target, nil
 }
 
-// Replace returns a value with text replaced by a template wherever it stands in it.
+// variable matches one, or the escape of a brace.
+var variable = regexp.MustCompile(`\{\{\{\{|\{\{[\w.]+\}\}`)
+
+// Replace returns a value with text replaced by a template, other than in variables and selectors.
 func Replace(v Value, text, template string) Value {
 	switch v := v.(type) {
 	case Text:
@@ -183,7 +186,15 @@ func Replace(v Value, text, template string) Value {
 			return Template(strings.ReplaceAll(Escape(string(v)), Escape(text), template))
 		}
 	case Template:
-		return Template(strings.ReplaceAll(string(v), Escape(text), template))
+		var out strings.Builder
+		from := 0
+		for _, at := range variable.FindAllStringIndex(string(v), -1) {
+			if !strings.HasSuffix(string(v[:at[1]]), "{") {
+				out.WriteString(strings.ReplaceAll(string(v[from:at[0]]), Escape(text), template) + string(v[at[0]:at[1]]))
+				from = at[1]
+			}
+		}
+		return Template(out.String() + strings.ReplaceAll(string(v[from:]), Escape(text), template))
 	case List:
 		items := slices.Clone(v)
 		for i := range items {
@@ -193,7 +204,9 @@ func Replace(v Value, text, template string) Value {
 	case Map:
 		pairs := slices.Clone(v)
 		for i := range pairs {
-			pairs[i].Value = Replace(pairs[i].Value, text, template)
+			if !slices.Contains([]string{"css", "xpath", "role", "test_id", "image"}, pairs[i].Key) {
+				pairs[i].Value = Replace(pairs[i].Value, text, template)
+			}
 		}
 		return pairs
 	}
