@@ -259,11 +259,12 @@ func (c *cutter) nameless(v *scene, box image.Rectangle) string {
 func (c *cutter) narrowed(v *scene, target script.Map, box image.Rectangle, byNumber bool) script.Map {
 	matches := v.find(target, v.Find).Matches
 	nth := 1 + slices.IndexFunc(matches, func(m sight.Match) bool { return m.Point.In(box) })
-	if nth == 0 {
+	switch {
+	case nth == 0:
 		return nil
-	} else if v.finds(target, box) {
+	case v.finds(target, box):
 		return target
-	} else if v.checked {
+	case v.checked:
 		return v.fenced(target, box)
 	}
 	for _, l := range c.labels(v, box, func(image.Rectangle) bool { return true }) {

@@ -202,9 +202,8 @@ func (p *program) finish(ctx context.Context) {
 			p.take.endWithCheck(front.Title)
 			return
 		}
-		// A region is found in any window at all.
-		closed := script.Expect("gone", script.Of("region", script.List{script.Number(0), script.Number(0), script.Number(40), script.Number(40)}))
-		if closed.Comment = "The program has closed."; crashed {
+		closed := script.Expect("gone", script.Of("text", script.Of("matches", script.Text("."))))
+		if closed.Comment = "The program has closed, so none of its text is left."; crashed {
 			closed.Comment = "The program crashed while this was recorded, so this fails until that is mended."
 		}
 		p.take.add(closed)

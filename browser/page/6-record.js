@@ -87,6 +87,14 @@ function fill(e) {
   act({action: 'fill', target: fields.get(e), value: e.isContentEditable ? e.innerText.replace(/\n+$/, '') : e.value, secret: isPassword(e), field: refOf(e)});
 }
 
+// What the page made of an Enter is known once its handlers have run, and must be told before the next key or click.
+let afterEnter = null;
+
+function settleEnter() {
+  afterEnter?.();
+  afterEnter = null;
+}
+
 const handlers = {
   pointerover(event) {
     const e = subjectOf(event);
@@ -103,6 +111,7 @@ const handlers = {
   pointerdown(event) {
     const e = subjectOf(event), bar = event.composedPath()[0];
     lastClick = null;
+    settleEnter();
     if ((swallowing = !!picking)) return act({...pick(e), picked: true, hovers: hoversFor(e)});
     const onScrollBar = bar.clientWidth > 0 && (bar.scrollHeight > bar.clientHeight && event.offsetX >= bar.clientWidth || bar.scrollWidth > bar.clientWidth && event.offsetY >= bar.clientHeight);
     if (onScrollBar) return;
@@ -164,6 +173,7 @@ const handlers = {
   },
 
   keydown(event) {
+    settleEnter();
     // Autofill sends events without a key, and an input method's Enter only ends its word.
     if (!event.key || event.isComposing || event.keyCode === 229 || /^(Control|Shift|Alt|Meta|AltGraph|CapsLock|NumLock|Dead|Unidentified|Process|F5|F11|F12)$/.test(event.key)) return;
     if (picking) return event.key === 'Escape' && report({action: 'unpick'});
@@ -176,7 +186,8 @@ const handlers = {
     // Enter makes a new line, unless the page takes it to send a message.
     if (multiline && key === 'enter' && !command && !event.shiftKey) {
       const text = () => e.value ?? e.innerHTML, before = text();
-      setTimeout(() => event.defaultPrevented && text().length <= before.length && act({action: 'press', value: 'enter'}));
+      afterEnter = () => event.defaultPrevented && text().length <= before.length && act({action: 'press', value: 'enter'});
+      setTimeout(settleEnter);
     }
     if (editable(e) && edits || changes || browsers || event.metaKey) return;
     const shift = event.shiftKey && (key.length > 1 || command || key !== event.key);

@@ -56,7 +56,8 @@ func (m *Model) Find(ctx context.Context, screen *Screen, reader *text.Reader, b
 // twins can get them judged differently, and the one that passed must not then be taken for unique.
 func (s *search) mirrorsMatch(refused verdict) bool {
 	i := slices.IndexFunc(s.heard, func(v verdict) bool { return v.refusal == "" })
-	if i < 0 || refused.other {
+	// A picture with wide margins would show the rest of a longer text, if there were any.
+	if i < 0 || refused.other && (refused.refusal != longerText || s.isLabel()) {
 		return false
 	}
 	match, screen := s.heard[i], s.screen.Pixels
