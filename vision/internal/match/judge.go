@@ -121,6 +121,6 @@ func (h *hearing) outline() {
 	}
 	if all >= float64(h.page.Px(16)) && met < needed*all {
 		h.alike = false
-		h.refuseAsOther("it lacks the picture's frame")
+		h.refuseAsOther(noFrame)
 	}
 }

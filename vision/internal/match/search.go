@@ -56,8 +56,8 @@ func (m *Model) Find(ctx context.Context, screen *Screen, reader *text.Reader, b
 // twins can get them judged differently, and the one that passed must not then be taken for unique.
 func (s *search) mirrorsMatch(refused verdict) bool {
 	i := slices.IndexFunc(s.heard, func(v verdict) bool { return v.refusal == "" })
-	// A picture with wide margins would show the rest of a longer text, if there were any.
-	if i < 0 || refused.other && (refused.refusal != longerText || s.isLabel()) {
+	// What set it apart may lie outside the part that is compared here: a frame, or the rest of a label that has no margins.
+	if i < 0 || refused.refusal == noFrame || refused.other && s.isLabel() {
 		return false
 	}
 	match, screen := s.heard[i], s.screen.Pixels
@@ -68,7 +68,8 @@ func (s *search) mirrorsMatch(refused verdict) bool {
 	}
 	own, _ := mean(screen, inner, nothingHidden)
 	theirs, _ := mean(screen, there, nothingHidden)
-	return own.distance(theirs) <= hoverShift/3 && differenceOn(screen, inner, there, 3) <= sameShape
+	limit := map[bool]float64{false: sameShape, true: sameLetters}[refused.other]
+	return own.distance(theirs) <= hoverShift/3 && differenceOn(screen, inner, there, 3) <= limit
 }
 
 // differenceOn compares two boxes of one screen, of which the second may be off by slack pixels.

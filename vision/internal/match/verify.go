@@ -34,7 +34,7 @@ const (
 	otherLetters = 0.3
 )
 
-const longerText = "it is part of a longer text"
+const longerText, noFrame = "it is part of a longer text", "it lacks the picture's frame"
 
 // verdict is the verifier's word on a candidate.
 type verdict struct {
