@@ -37,7 +37,7 @@ unit:
 
 # RUNS=20 repeats the example cases so often; ONLY=PATTERN picks tests.
 e2e: build windows
-	scripts/setup desktop wine
+	scripts/setup desktop wine readers
 	LOOKGLASS_RUNS=$(or $(RUNS),1) $(linux) go test -count=1 -timeout 50m -v -run '$(ONLY)' ./e2e
 	scripts/on-display --virtual env GOOS=windows CGO_ENABLED=0 go test -exec '"$(CURDIR)/scripts/wine"' ./internal/...
 
@@ -50,6 +50,7 @@ bench: build windows
 
 docs:
 	go test ./internal/flow -run Reference -update
+	go test ./app/internal/report -run Schema -update
 
 clean:
 	rm -rf bin dist .lookglass *.syso

@@ -13,13 +13,17 @@ import (
 )
 
 // layers lists folders from the front ends down. A package may import from its own and from later ones.
-var layers = [][]string{{"app/internal/cli"}, {"app/internal/service"}, {"app/internal/workspace"}, {"runner", "recorder"}, {"internal/locate"}, {"browser"}, {"vision"}, {"internal", "assets"}}
+var layers = [][]string{
+	{"app/internal/cli"}, {"app/internal/service"}, {"app/internal/report", "app/internal/notify"}, {"app/internal/history"},
+	{"app/internal/workspace"}, {"runner", "recorder"}, {"internal/locate"}, {"browser"}, {"vision"}, {"internal", "assets"},
+}
 
 // confined names the only folders that may import each library.
 var confined = map[string][]string{
-	"gocv.io/x/gocv":                  {"vision/internal/cv", "bench"},
-	"github.com/go-rod/rod/lib/proto": {"browser", "bench"},
-	"github.com/yalue/onnxruntime_go": {"vision/internal/ocr"},
+	"gocv.io/x/gocv":                       {"vision/internal/cv", "bench"},
+	"github.com/go-rod/rod/lib/proto":      {"browser", "bench"},
+	"github.com/ncruces/go-sqlite3/driver": {"app/internal/history"},
+	"github.com/yalue/onnxruntime_go":      {"vision/internal/ocr"},
 }
 
 func within(path string, folders []string) bool {

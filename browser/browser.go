@@ -24,6 +24,7 @@ type browser struct {
 	*conn
 	dom.Launch
 	process *launched // nil when attached
+	product string
 }
 
 // Start launches a browser, or attaches to one. It never downloads any.
@@ -31,7 +32,7 @@ func Start(ctx context.Context, l dom.Launch) (dom.Browser, error) {
 	b := &browser{Launch: l}
 	var socket string
 	var err error
-	if isAddress.MatchString(l.Use) {
+	if l.Attaches() {
 		if l.Profile != "" {
 			return nil, fmt.Errorf("the case names a profile, and the browser at %s has its own", l.Use)
 		}
@@ -45,30 +46,29 @@ func Start(ctx context.Context, l dom.Launch) (dom.Browser, error) {
 	if err == nil {
 		err = autoAttach.Call(b.root.with(ctx))
 	}
-	if err == nil && b.process == nil {
-		// The cursor is for a window on this screen.
-		about, _ := proto.BrowserGetVersion{}.Call(b.root.with(ctx))
-		b.Headless = about == nil || strings.Contains(about.UserAgent, "Headless") || !isLocal.MatchString(socket)
+	var about *proto.BrowserGetVersionResult
+	if err == nil {
+		about, err = proto.BrowserGetVersion{}.Call(b.root.with(ctx))
 	}
 	if err != nil {
 		b.Close(ctx)
 		return nil, err
+	}
+	if b.product = about.Product; b.process == nil { // the cursor is for a window on this screen
+		b.Headless = strings.Contains(about.UserAgent, "Headless") || !isLocal.MatchString(socket)
 	}
 	return b, nil
 }
 
 // Installed returns the program that Start would launch for a name, or for "".
 func Installed(use string) (string, error) {
-	if isAddress.MatchString(use) {
+	if (dom.Launch{Use: use}).Attaches() {
 		return use, nil
 	}
 	return program(use)
 }
 
-var (
-	isAddress = regexp.MustCompile(`^(https?|wss?)://|^[\w.-]+:\d+$`)
-	isLocal   = regexp.MustCompile(`^wss?://(localhost|127\.[\d.]+|\[::1\])[:/]`)
-)
+var isLocal = regexp.MustCompile(`^wss?://(localhost|127\.[\d.]+|\[::1\])[:/]`)
 
 // answerWait is how long a running browser may take to accept a connection.
 const answerWait = 3 * time.Second
@@ -104,6 +104,9 @@ func socketAt(ctx context.Context, address string) (string, error) {
 	socket.Host = request.URL.Host
 	return socket.String(), nil
 }
+
+// Product implements dom.Browser.
+func (b *browser) Product() string { return b.product }
 
 // Alive implements dom.Browser.
 func (b *browser) Alive() bool { return !ended(b.root.gone) }

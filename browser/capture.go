@@ -35,7 +35,7 @@ func (f *frame) private(ctx context.Context, wholePage bool) (boxes []image.Rect
 	if all, err = ask[survey](ctx, f, "survey", wholePage); err != nil {
 		return nil, all, err
 	} else if f.owner == nil {
-		f.tab.session.scale = all.Scale
+		f.tab.session.scale.Store(new(all.Scale))
 	}
 	for _, field := range all.Fields {
 		if field.Password || f.tab.session.log.Vault.Mask(field.Value) != field.Value {
@@ -65,6 +65,26 @@ func (s *session) Capture(ctx context.Context, wholePage bool) (*dom.Shot, error
 	if err != nil {
 		return nil, err
 	}
+	return f.capture(ctx, wholePage)
+}
+
+// Glimpse implements dom.Session.
+func (s *session) Glimpse(ctx context.Context) (*dom.Shot, error) {
+	tabs := locked(s, func() []*tab { return slices.Clone(s.tabs) })
+	if len(tabs) == 0 {
+		return nil, errClosed
+	}
+	t := tabs[len(tabs)-1]
+	f := &frame{tab: t, id: t.frameID, zoom: 1}
+	if err := f.enter(ctx, t.target); err != nil {
+		return nil, err
+	}
+	return f.capture(ctx, false)
+}
+
+func (f *frame) capture(ctx context.Context, wholePage bool) (*dom.Shot, error) {
+	f.tab.session.capturing.Lock()
+	defer f.tab.session.capturing.Unlock()
 	// The survey runs while the screenshot waits for the next frame; only a whole page's size must be known first.
 	var before []image.Rectangle
 	var all survey

@@ -172,7 +172,7 @@ func (t *target) with(ctx context.Context) caller {
 	if t.tab == nil {
 		return caller{t, ctx, startWait}
 	}
-	return caller{t, ctx, t.tab.session.patience}
+	return caller{t, ctx, t.tab.session.wait()}
 }
 
 var (

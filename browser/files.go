@@ -23,8 +23,8 @@ var errOneFile = &dom.Fault{Cause: dom.Wrong, Text: "it takes only one file"}
 func receive[T any](ctx context.Context, s *session, from chan T, otherwise string) (value T, err error) {
 	select {
 	case value = <-from:
-	case <-time.After(s.patience):
-		err = &dom.Fault{Cause: dom.Wrong, Text: otherwise + " within " + s.patience.String()}
+	case <-time.After(s.wait()):
+		err = &dom.Fault{Cause: dom.Wrong, Text: otherwise + " within " + s.wait().String()}
 	case <-s.root.gone:
 		err = errClosed
 	case <-ctx.Done():

@@ -163,12 +163,12 @@ func ask[T any](ctx context.Context, f *frame, method string, args ...any) (valu
 
 // pixels turns a point of the frame into one of a screenshot, and css does the reverse.
 func (f *frame) pixels(p [2]float64) (x, y float64) {
-	scale := f.tab.session.scale
+	scale := f.tab.session.pixelRatio()
 	return scale * (f.origin[0] + f.zoom*p[0]), scale * (f.origin[1] + f.zoom*p[1])
 }
 
 func (f *frame) css(x, y float64) [2]float64 {
-	scale := f.tab.session.scale
+	scale := f.tab.session.pixelRatio()
 	return [2]float64{(x/scale - f.origin[0]) / f.zoom, (y/scale - f.origin[1]) / f.zoom}
 }
 

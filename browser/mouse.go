@@ -28,7 +28,7 @@ func (s *session) mouse(ctx context.Context, t *tab, event proto.InputDispatchMo
 
 // middle returns the middle of a pixel of a screenshot, in CSS pixels.
 func (s *session) middle(p image.Point) [2]float64 {
-	return [2]float64{(float64(p.X) + 0.5) / s.scale, (float64(p.Y) + 0.5) / s.scale}
+	return [2]float64{(float64(p.X) + 0.5) / s.pixelRatio(), (float64(p.Y) + 0.5) / s.pixelRatio()}
 }
 
 func (s *session) move(ctx context.Context, to [2]float64) (*tab, error) {
@@ -94,7 +94,7 @@ func (s *session) press(ctx context.Context, at dom.Spot, button proto.InputMous
 	case "hit":
 		if result.Moved != nil {
 			x, y := on.frame.pixels(*result.Moved)
-			s.pointer.at = [2]float64{x / s.scale, y / s.scale}
+			s.pointer.at = [2]float64{x / s.pixelRatio(), y / s.pixelRatio()}
 		}
 		return t, nil
 	case "missed":

@@ -124,7 +124,7 @@ func (s *session) onScreen(ctx context.Context, point [2]float64) (image.Point, 
 	if p.inset != nil {
 		inset = *p.inset
 	}
-	scale := s.scale / zoom
+	scale := s.pixelRatio() / zoom
 	return physical([2]float64{w.At[0] + inset[0] + point[0]*zoom, w.At[1] + inset[1] + point[1]*zoom}, scale, w.Screen, p.screen.Monitors()), scale, err
 }
 

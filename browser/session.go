@@ -8,6 +8,8 @@ import (
 	"image"
 	"os"
 	"slices"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-rod/rod/lib/proto"
@@ -24,12 +26,14 @@ var defaultViewport = image.Pt(1280, 800)
 type session struct {
 	*browser
 	log      *har.Log
-	patience time.Duration
+	patience atomic.Int64 // a time.Duration
 	pointer  pointer
 	// context is a fresh profile, which lives in memory alone; "" for the browser's own.
 	context proto.BrowserBrowserContextID
 	// scale is that of the last look.
-	scale float64
+	scale atomic.Pointer[float64]
+	// capturing keeps two screenshots apart, since the browser fails one of them.
+	capturing sync.Mutex
 
 	// conn.mu guards the rest.
 	tabs       []*tab // the current one last
@@ -54,7 +58,9 @@ func (b *browser) Open(ctx context.Context, log *har.Log, screen *desktop.Deskto
 	if b.Headless {
 		screen = nil
 	}
-	s := &session{browser: b, log: log, patience: startWait, scale: 1, pointer: pointer{screen: screen}, traffic: traffic{}, frames: map[proto.PageFrameID]bool{}}
+	s := &session{browser: b, log: log, pointer: pointer{screen: screen}, traffic: traffic{}, frames: map[proto.PageFrameID]bool{}}
+	s.Patience(startWait)
+	s.scale.Store(new(1.0))
 	if b.process != nil && b.Profile == "" {
 		made, err := proto.TargetCreateBrowserContext{DisposeOnDetach: true}.Call(b.root.with(ctx))
 		if err != nil {
@@ -174,7 +180,11 @@ func (s *session) current(ctx context.Context) (*tab, error) {
 }
 
 // Patience implements dom.Session.
-func (s *session) Patience(d time.Duration) { s.patience = max(d, leastPatience) }
+func (s *session) Patience(d time.Duration) { s.patience.Store(int64(max(d, leastPatience))) }
+
+func (s *session) wait() time.Duration { return time.Duration(s.patience.Load()) }
+
+func (s *session) pixelRatio() float64 { return *s.scale.Load() }
 
 // Resize implements dom.Session.
 func (s *session) Resize(ctx context.Context, size image.Point) error {

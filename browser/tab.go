@@ -262,7 +262,7 @@ func (s *session) Look(ctx context.Context) (dom.Page, error) {
 	if err != nil {
 		return dom.Page{}, err
 	}
-	s.scale = page.Scale
+	s.scale.Store(&page.Scale)
 	return dom.Page{
 		Frame: f, Title: page.Title, URL: page.URL, Status: locked(s, func() int { return f.tab.status }), Failure: page.Failure,
 		Dialog: locked(s, func() *string { return s.lastDialog }),

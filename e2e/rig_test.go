@@ -252,10 +252,17 @@ func (p *running) signal(s syscall.Signal) {
 	_ = syscall.Kill(pid, s)
 }
 
-func (p *running) kill() {
+func (p *running) ended() bool {
 	select {
 	case <-p.done:
+		return true
 	default:
+		return false
+	}
+}
+
+func (p *running) kill() {
+	if !p.ended() {
 		p.signal(syscall.SIGKILL)
 		<-p.done
 	}

@@ -3,8 +3,10 @@ package runner
 import (
 	"context"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"lookglass/internal/desktop"
@@ -13,16 +15,16 @@ import (
 	"lookglass/internal/flow"
 	"lookglass/internal/har"
 	"lookglass/internal/outcome"
-	"lookglass/internal/plan"
+	"lookglass/runner/internal/video"
 )
 
 // caseRun is the state of one case, or of one row of its data.
 type caseRun struct {
 	*run
-	job    plan.Job
-	row    flow.Vars
-	folder string
+	turn
 	result *outcome.Case
+	saved  time.Time
+	video  *video.Recorder
 
 	root     *flow.Scope
 	programs []*program // the current one last
@@ -42,6 +44,8 @@ type caseRun struct {
 	console  []string
 	// texts is evidence by file name, which is written when the case ends.
 	texts map[string]string
+	// sources is what keepSources has written.
+	sources map[string]string
 	// unjudged is set by a step that lets the case go on, but not pass.
 	unjudged *verdict
 
@@ -57,7 +61,8 @@ func (c *caseRun) execute(ctx context.Context) {
 	start := time.Now()
 	c.Emit(outcome.CaseStarted{Case: outcome.Case{Name: c.Vault.Mask(c.job.Name), File: c.result.File, Row: c.result.Row}})
 	err := context.Cause(ctx)
-	if err == nil {
+	if c.sources = map[string]string{}; err == nil {
+		c.keepSources()
 		err = c.prepare(ctx)
 	}
 	if err == nil {
@@ -71,7 +76,8 @@ func (c *caseRun) execute(ctx context.Context) {
 		v := c.judge(ctx, err)
 		c.result.Status, c.result.Reason = v.status, v.text
 	}
-	c.saveSoon(len(c.run.result.Cases))
+	c.result.Flaky = err == nil && c.result.Tries != nil
+	c.save()
 	c.Emit(outcome.CaseEnded{Case: c.result.Masked(c.Vault.Mask), Dir: c.Dir})
 }
 
@@ -105,8 +111,10 @@ func (c *caseRun) play(ctx context.Context) error {
 	if err == nil {
 		c.noteSpareAnswer()
 	}
+	c.endVideo()
 	c.closeAll(ctx)
 	c.writeTexts()
+	c.keepSources()
 	switch {
 	case err != nil:
 		return err
@@ -165,4 +173,20 @@ func (c *caseRun) judge(ctx context.Context, err error) *verdict {
 		}
 	}
 	return v
+}
+
+// afterStop reports whether a cleanup step runs after the user has stopped the run: only if it
+// neither uses the screen nor waits.
+func afterStop(step flow.Step) bool {
+	switch a := step.Action.(type) {
+	case *flow.Exec, *flow.Request, *flow.Use, *flow.Close:
+		return true
+	case *flow.If:
+		return !a.When.OnProgram()
+	case *flow.Repeat:
+		return a.Until == nil
+	case *flow.Extract:
+		return !slices.ContainsFunc(slices.Collect(maps.Values(*a)), func(from flow.Source) bool { return !from.OnCommand() && !from.OnResponse() })
+	}
+	return false
 }

@@ -25,6 +25,8 @@ type finding struct {
 	truth truth
 	// text says what was expected and seen if it does not hold, and what was seen if it does.
 	text string
+	// expected is the first part of text, if it fails.
+	expected string
 	// status is the verdict on an unsure finding.
 	status outcome.Status
 	// absence is set if it rests on not seeing something, which one look cannot prove.
@@ -37,7 +39,7 @@ func found(ok bool, seen, expected string) finding {
 	if ok {
 		return finding{truth: holds, text: seen}
 	}
-	return finding{truth: fails, text: "expected " + expected + ", but " + seen}
+	return finding{truth: fails, text: "expected " + expected + ", but " + seen, expected: expected}
 }
 
 func doubtful(v *verdict) finding { return finding{truth: unsure, text: v.text, status: v.status} }
@@ -47,7 +49,7 @@ func (f finding) verdict() *verdict {
 	if f.truth == unsure {
 		return &verdict{status: f.status, text: f.text}
 	}
-	return failed("%s", f.text)
+	return &verdict{status: outcome.Failed, text: f.text, expected: f.expected}
 }
 
 // absenceLooks is how many looks in a row it takes to say that something is not there.

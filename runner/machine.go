@@ -4,18 +4,20 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"runtime"
 	"strings"
 
 	"lookglass/internal/desktop"
 	"lookglass/internal/flow"
 	"lookglass/internal/outcome"
+	"lookglass/internal/plan"
 )
 
 // Describe returns what a case's requires is compared with. Without a desktop it leaves out the screen.
 func Describe(d *desktop.Desktop) outcome.Machine {
-	m := outcome.Machine{OS: runtime.GOOS, Locale: desktop.Locale(), Elevated: desktop.Elevated()}
-	if d != nil {
+	m := outcome.Machine{OS: runtime.GOOS, System: desktop.SystemName(), Locale: desktop.Locale(), Elevated: desktop.Elevated()}
+	if m.Host, _ = os.Hostname(); d != nil {
 		primary := d.Primary()
 		m.Resolution = fmt.Sprintf("%dx%d", primary.Bounds.Dx(), primary.Bounds.Dy())
 		m.Scale, m.Theme, m.ColorDepth = primary.Scale, d.Theme(), d.ColorDepth()
@@ -58,11 +60,16 @@ func (s *screen) close() {
 	}
 }
 
+func needsScreen(job plan.Job) bool {
+	r := job.Requires
+	return job.Desktop || r.Scale != 0 || r.Resolution != "" || r.Theme != "" || r.ColorDepth != 0
+}
+
 // prepare checks that this machine can judge the case, and claims the desktop if the case uses it.
 func (c *caseRun) prepare(ctx context.Context) error {
 	needs := c.job.Requires
 	var noScreen error
-	needed := c.job.Desktop || needs.Scale != 0 || needs.Resolution != "" || needs.Theme != "" || needs.ColorDepth != 0
+	needed := needsScreen(c.job)
 	if c.screen.Desktop == nil && (needed || c.job.Browser && !c.Headless) {
 		c.screen.Desktop, noScreen = desktop.Open()
 	}
@@ -70,8 +77,9 @@ func (c *caseRun) prepare(ctx context.Context) error {
 		c.Emit(outcome.Notice{Text: "there is no display, so the browser runs without a window"})
 		noScreen, c.Headless = nil, true
 	}
-	c.run.result.Machine = Describe(c.screen.Desktop)
-	if list := mismatches(needs, c.run.result.Machine); list != nil {
+	c.machine = Describe(c.screen.Desktop)
+	c.ledger.describe(c.machine)
+	if list := mismatches(needs, c.machine); list != nil {
 		return skipped("%s", strings.Join(list, "; "))
 	}
 	// A browser's window takes the focus, which another run must not lose.

@@ -47,12 +47,14 @@ func (s *stepRun) openPage(ctx context.Context) (err error) {
 			return err
 		}
 		s.browser.asked = asked
+		s.ledger.describe(outcome.Machine{Browser: s.browser.Product()})
 	}
 	var screen *desktop.Desktop
 	if settings.Cursor && !s.Headless {
 		screen = s.screen.Desktop
 	}
 	if s.page, err = s.browser.Open(ctx, s.traffic, screen); err == nil {
+		s.film()
 		s.page.Patience(s.Wait())
 		s.deadline = time.Now().Add(s.Wait()) // starting the browser is not the page's time
 	}

@@ -3,14 +3,9 @@ package runner
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"maps"
-	"path/filepath"
 	"slices"
-	"strings"
-	"time"
+	"sync"
 
 	"lookglass/internal/flow"
 	"lookglass/internal/outcome"
@@ -19,129 +14,97 @@ import (
 	"lookglass/vision"
 )
 
-// run is the state of one call to Run.
+// run is a lane in which cases run one after another.
 type run struct {
 	plan.Run
-	result   outcome.Run
+	ledger   *ledger
 	evidence *evidence.Folder
 	eye      *vision.Eye
 	screen   screen
+	machine  outcome.Machine
 	browser  sharedBrowser
 	stop     context.CancelCauseFunc
-	folders  []string
-	saved    time.Time
 }
 
-// Run runs the cases in order. Ending the context stops it within a second, with the evidence so far.
+// turn is a case, or a row of its data, that is to run.
+type turn struct {
+	job plan.Job
+	row flow.Vars
+	// index is its place among the results, and planned stands there until it has run.
+	index   int
+	planned outcome.Case
+	folder  string
+}
+
+// Run runs the cases. Ending the context stops it within a second, with the evidence so far.
 // The error is for evidence that could not be written.
 func Run(ctx context.Context, p plan.Run) (outcome.Run, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	r := &run{Run: p, evidence: evidence.Open(p.Dir), eye: vision.NewEye(p.OCRDir), stop: stop}
-	r.result = outcome.Run{
-		SchemaVersion: outcome.SchemaVersion, Status: outcome.Blocked, ID: p.ID, Dir: p.Dir, Started: time.Now(), Machine: Describe(nil),
+	l, turns := openLedger(p)
+	if err := l.write(); err != nil {
+		return l.snapshot(), err
 	}
-	// Until its turn is over each case stands as blocked, which is the truth if this process is killed.
-	var cases []*caseRun
-	for _, job := range p.Jobs {
-		for i, row := range job.Rows {
-			result := outcome.Case{Name: job.Name, File: job.File, Status: outcome.Blocked, Reason: "the run ended before this case did"}
-			if job.Data != nil {
-				result.Row = i + 1
-			}
-			r.result.Cases = append(r.result.Cases, result)
-			cases = append(cases, &caseRun{run: r, job: job, row: row, folder: r.folderFor(result)})
+	lane := func(p plan.Run, turns <-chan turn, ended func()) {
+		r := &run{Run: p, ledger: l, evidence: evidence.Open(p.Dir), eye: vision.NewEye(p.OCRDir), stop: stop}
+		for t := range turns {
+			r.take(ctx, t)
+			ended()
 		}
+		r.browser.close(ctx)
+		r.screen.close()
+		_ = r.evidence.Close() // each case has waited for its own, and the result is written once more
 	}
-	if r.save(); r.evidence.Flush() != nil {
-		r.save()
-		return r.result, r.evidence.Close()
+	together, alone := make(chan turn, len(turns)), make(chan turn, len(turns))
+	for _, t := range turns {
+		map[bool]chan turn{true: together, false: alone}[p.Parallel > 1 && sociable(t.job)] <- t
 	}
-	status := outcome.Passed
-	for i, c := range cases {
-		c.result = &r.result.Cases[i]
-		c.execute(ctx)
-		status = outcome.Worse(status, c.result.Status)
+	close(together)
+	close(alone)
+	var lanes sync.WaitGroup
+	var telling sync.Mutex
+	for range min(p.Parallel, len(together)) {
+		var events []outcome.Event
+		own := p
+		own.Headless, own.Emit = true, func(e outcome.Event) { events = append(events, e) }
+		lanes.Go(func() {
+			lane(own, together, func() {
+				telling.Lock()
+				defer telling.Unlock()
+				for ; len(events) > 0; events = events[1:] {
+					p.Emit(events[0])
+				}
+			})
+		})
 	}
-	r.browser.close(ctx)
-	r.screen.close()
-	r.result.Status, r.result.Finished = status, true
-	r.save()
-	return r.result.Masked(r.Vault.Mask), r.evidence.Close()
+	lanes.Wait()
+	lane(p, alone, func() {})
+	return l.finish()
 }
 
-// folderFor names a case's evidence folder after its file.
-func (r *run) folderFor(c outcome.Case) string {
-	base := evidence.SafeName(strings.TrimSuffix(filepath.Base(c.File), filepath.Ext(c.File)))
-	if c.Row > 0 {
-		base = fmt.Sprintf("%s-row%d", base, c.Row)
+// sociable reports whether a case can run beside others: it has no use for the screen, and no browser profile to share.
+func sociable(job plan.Job) bool {
+	return !needsScreen(job) && !(job.Browser && (job.Profile != "" || job.Settings.Launch("", true).Attaches()))
+}
+
+// take runs a case, and again while it fails and has tries left.
+func (r *run) take(ctx context.Context, t turn) {
+	var failure outcome.Case
+	for try := 1; ; try++ {
+		c := &caseRun{run: r, turn: t, result: new(t.planned)}
+		if try > 1 {
+			c.folder, c.result.Tries = fmt.Sprintf("%s.try%d", t.folder, try), append(slices.Clone(failure.Tries), failure.Try())
+			r.Emit(outcome.Notice{Text: fmt.Sprintf("try %d of %d", try, r.Retries+1)})
+		}
+		if c.execute(ctx); c.result.Status == outcome.Failed && try <= r.Retries && ctx.Err() == nil {
+			failure = *c.result
+			continue
+		}
+		if try > 1 && c.result.Status != outcome.Passed && c.result.Status != outcome.Failed { // a try that could not be judged undoes no failure
+			failure.Tries = append(failure.Tries, c.result.Try())
+			*c.result = failure
+			c.save()
+		}
+		return
 	}
-	name := base
-	for n := 2; slices.Contains(r.folders, strings.ToLower(name)); n++ {
-		name = fmt.Sprintf("%s-%d", base, n)
-	}
-	r.folders = append(r.folders, strings.ToLower(name))
-	return name
-}
-
-// save writes the result so far.
-func (r *run) save() {
-	r.saved, r.result.MS = time.Now(), time.Since(r.result.Started).Milliseconds()
-	masked := r.result.Masked(r.Vault.Mask)
-	r.evidence.File("result.json", func() ([]byte, error) { return json.MarshalIndent(masked, "", "  ") })
-}
-
-// saveSoon is save, held to a pace at which a long loop does not spend its time on it.
-func (r *run) saveSoon(steps int) {
-	if time.Since(r.saved) > time.Duration(steps)*time.Millisecond/2 {
-		r.save()
-	}
-}
-
-// verdict ends a step other than by passing.
-type verdict struct {
-	status outcome.Status
-	text   string
-	// absent is set if the step's target is not there, which optional forgives.
-	absent bool
-	// placed is set once text starts with the step that it is about.
-	placed bool
-}
-
-func (v *verdict) Error() string { return v.text }
-
-func failed(format string, args ...any) *verdict {
-	return &verdict{status: outcome.Failed, text: fmt.Sprintf(format, args...)}
-}
-
-func skipped(format string, args ...any) *verdict {
-	return &verdict{status: outcome.Skipped, text: fmt.Sprintf(format, args...)}
-}
-
-func blocked(format string, args ...any) *verdict {
-	return &verdict{status: outcome.Blocked, text: fmt.Sprintf(format, args...)}
-}
-
-// stopped is the verdict on work whose context has ended.
-func stopped(ctx context.Context) *verdict {
-	if v, ok := errors.AsType[*verdict](context.Cause(ctx)); ok {
-		return &verdict{status: v.status, text: v.text}
-	}
-	return blocked("stopped by the user")
-}
-
-// afterStop reports whether a cleanup step runs after the user has stopped the run: only if it
-// neither uses the screen nor waits.
-func afterStop(step flow.Step) bool {
-	switch a := step.Action.(type) {
-	case *flow.Exec, *flow.Request, *flow.Use, *flow.Close:
-		return true
-	case *flow.If:
-		return !a.When.OnProgram()
-	case *flow.Repeat:
-		return a.Until == nil
-	case *flow.Extract:
-		return !slices.ContainsFunc(slices.Collect(maps.Values(*a)), func(from flow.Source) bool { return !from.OnCommand() && !from.OnResponse() })
-	}
-	return false
 }

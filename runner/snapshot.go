@@ -117,6 +117,7 @@ func (s *stepRun) showDifference(base *baseline.Baseline, f *frame, d sight.Diff
 	for _, r := range d.Regions[:min(len(d.Regions), 100)] {
 		s.marks = append(s.marks, evidence.Mark{Box: r.Add(f.pixels.Rect.Min), Style: evidence.Refused})
 	}
+	s.record.Expected = "it to look as in its baseline"
 	s.record.Files = []string{s.fileName("-expected"), s.fileName("-actual"), s.fileName("-diff")}
 	s.evidence.Picture(s.record.Files[0], func() image.Image { return base.Pixels })
 	s.evidence.Picture(s.record.Files[1], func() image.Image { return f.pixels })
@@ -151,7 +152,7 @@ func (s *stepRun) frame(ctx context.Context, a *flow.Snapshot) (*frame, error) {
 	if v := l.obscures(box); v != nil && (l.hidden != nil || a.In != nil) {
 		return nil, later(v)
 	}
-	return newFrame(s.shot, box, masks, baseline.Sidecar{Scale: l.Scale, Theme: s.run.result.Machine.Theme}), nil
+	return newFrame(s.shot, box, masks, baseline.Sidecar{Scale: l.Scale, Theme: s.machine.Theme}), nil
 }
 
 // masks returns the boxes of all that some targets match, with a margin. pixel is the width of one at 100%.

@@ -73,13 +73,22 @@ func (c *caseRun) step(ctx context.Context, list []flow.Step, scope *flow.Scope)
 	case step.Spec.NeedsPage && !c.onPage(), s.needsPage() && !c.onPage():
 		err = errNotOnPage // after an if, or in a cleanup, the surface is not known before the run
 	default:
-		if c.page != nil {
+		if c.film(); c.page != nil {
 			c.page.Patience(step.Wait())
 		}
 		err = s.perform(ctx)
 		err = cmp.Or(s.hear(), err)
+		c.film()
 	}
 	return s.end(ctx, start, err)
+}
+
+// saveSoon is save, held to a pace at which a long loop does not spend its time on copying its steps.
+func (s *stepRun) saveSoon() {
+	if time.Since(s.saved) > time.Duration(s.number)*20*time.Microsecond || s.number < 1000 {
+		s.saved = time.Now()
+		s.save()
+	}
 }
 
 // needsPage reports whether the step's targets or sources have a key that only a browser has.
@@ -96,10 +105,10 @@ func (s *stepRun) begin(action string) time.Time {
 	s.record = outcome.Step{File: s.Pos.File, Line: s.Pos.Line, Action: action, Summary: s.Summary, Note: s.Note, Phase: s.phase, Depth: s.depth}
 	s.Emit(outcome.StepStarted{Step: s.record.Masked(s.Vault.Mask)})
 	unfinished := s.record
-	unfinished.Status, unfinished.Error = outcome.Blocked, "the run ended during this step"
+	unfinished.Status, unfinished.Error = outcome.Blocked, outcome.Unfinished
 	s.result.Steps = append(s.result.Steps, unfinished)
 	s.number = len(s.result.Steps)
-	s.saveSoon(s.number)
+	s.saveSoon()
 	return time.Now()
 }
 
@@ -116,6 +125,9 @@ func (s *stepRun) end(ctx context.Context, start time.Time, err error) error {
 			s.record.Status = v.status
 		default:
 			s.record.Status, s.record.Error = v.status, v.text
+			if actual, ok := strings.CutPrefix(v.text, "expected "+v.expected+", but "); ok {
+				s.record.Expected, s.record.Actual = v.expected, actual
+			}
 			v.text, v.placed = fmt.Sprintf("%s: %s: %s", s.Pos, s.Summary, v.text), true
 			err = &v
 		}

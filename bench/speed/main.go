@@ -1,8 +1,8 @@
-// Command speed measures recognition and comparison, each beside its peer in the same run.
+// Command speed measures recognition, comparison, history and reports, each beside its peer in the same run.
 //
 //	speed CORPUS [PART...]
 //
-// The parts are find, memory, diff, idle and step; the last two need a display and the built programs.
+// The parts are find, memory, diff, history, report, idle and step; the last two need a display.
 package main
 
 import (
@@ -15,13 +15,13 @@ import (
 
 func main() {
 	if len(os.Args) < 2 {
-		log.Fatal("usage: speed CORPUS [find|memory|diff|idle|step...]")
+		log.Fatal("usage: speed CORPUS [find|memory|diff|history|report|idle|step...]")
 	}
 	c := readCorpus(os.Args[1])
 	for _, part := range []struct {
 		name string
 		run  func(corpus)
-	}{{"find", find}, {"memory", memory}, {"diff", compare}, {"idle", idle}, {"step", step}} {
+	}{{"find", find}, {"memory", memory}, {"diff", compare}, {"history", history}, {"report", longReport}, {"idle", idle}, {"step", step}} {
 		if len(os.Args) == 2 || slices.Contains(os.Args[2:], part.name) {
 			part.run(c)
 		}

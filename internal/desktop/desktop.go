@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"sync"
 	"time"
 
 	"lookglass/internal/keys"
@@ -14,8 +15,9 @@ import (
 	"lookglass/internal/process"
 )
 
-// Desktop is a connection to the screen. It is for one goroutine at a time.
+// Desktop is a connection to the screen. It is for one goroutine at a time, but another may call Capture and Bounds.
 type Desktop struct {
+	looking  sync.Mutex
 	sys      *system
 	guardian *guardian // set while the desktop is claimed
 	held     []event
@@ -136,7 +138,11 @@ type Monitor struct {
 }
 
 // Monitors lists the displays; there is at least one.
-func (d *Desktop) Monitors() []Monitor { return d.sys.monitors() }
+func (d *Desktop) Monitors() []Monitor {
+	d.looking.Lock()
+	defer d.looking.Unlock()
+	return d.sys.monitors()
+}
 
 // monitorOf returns the monitor that has most of r, or the primary one.
 func monitorOf(monitors []Monitor, r image.Rectangle) Monitor {
@@ -171,6 +177,8 @@ func (d *Desktop) Capture(r image.Rectangle) (*image.RGBA, error) {
 	if shot.Rect.Empty() {
 		return shot, nil
 	}
+	d.looking.Lock()
+	defer d.looking.Unlock()
 	if err := d.sys.capture(shot); err != nil {
 		return nil, fmt.Errorf("cannot capture the screen: %w", err)
 	}

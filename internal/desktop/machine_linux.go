@@ -24,6 +24,14 @@ import (
 // Elevated reports whether this process runs as root.
 func Elevated() bool { return os.Geteuid() == 0 }
 
+// SystemName is the system with its version.
+func SystemName() string {
+	release, _ := os.ReadFile("/etc/os-release")
+	_, name, _ := strings.Cut(string(release), "PRETTY_NAME=")
+	name, _, _ = strings.Cut(name, "\n")
+	return cmp.Or(strings.Trim(name, `"'`), "Linux")
+}
+
 // Locale is the display language, as in zh-CN.
 func Locale() string {
 	name, _, _ := strings.Cut(cmp.Or(os.Getenv("LC_ALL"), os.Getenv("LC_MESSAGES"), os.Getenv("LANG")), ".")

@@ -1,6 +1,7 @@
 package desktop
 
 import (
+	"fmt"
 	"runtime"
 	"unsafe"
 
@@ -13,6 +14,12 @@ import (
 
 // Elevated reports whether this process runs as administrator.
 func Elevated() bool { return windows.GetCurrentProcessToken().IsElevated() }
+
+// SystemName is the system with its version.
+func SystemName() string {
+	v := windows.RtlGetVersion()
+	return fmt.Sprintf("Windows %d.%d.%d", v.MajorVersion, v.MinorVersion, v.BuildNumber)
+}
 
 // Locale is the display language, as in zh-CN.
 func Locale() string {

@@ -5,6 +5,8 @@ package dom
 import (
 	"context"
 	"image"
+	"io"
+	"regexp"
 	"time"
 
 	"lookglass/internal/desktop"
@@ -24,11 +26,20 @@ type Launch struct {
 	Network flow.Network
 }
 
+var address = regexp.MustCompile(`^(https?|wss?)://|^[\w.-]+:\d+$`)
+
+// Attaches reports whether it is of a browser that is running already.
+func (l Launch) Attaches() bool { return address.MatchString(l.Use) }
+
 // Browser is a running browser.
 type Browser interface {
 	// Open starts a session with one empty tab. Its traffic goes to log. With a screen, it shows a cursor there.
 	Open(ctx context.Context, log *har.Log, screen *desktop.Desktop) (Session, error)
 	Alive() bool
+	// Product is its name and version, or "".
+	Product() string
+	// Print writes a page as a PDF, at the size that the page's style gives.
+	Print(ctx context.Context, html string, to io.Writer) error
 	// Close ends a browser that was launched, and leaves one that was attached to.
 	Close(ctx context.Context)
 }
@@ -56,6 +67,8 @@ type Session interface {
 	Look(ctx context.Context) (Page, error)
 	// Capture takes a screenshot of the viewport, or of the whole page.
 	Capture(ctx context.Context, wholePage bool) (*Shot, error)
+	// Glimpse is Capture of the viewport for another goroutine. It changes nothing.
+	Glimpse(ctx context.Context) (*Shot, error)
 	// Still holds animations and hides the caret, until resume is called.
 	Still(ctx context.Context) (resume func(), err error)
 	Outline(ctx context.Context) (string, error)

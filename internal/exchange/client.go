@@ -71,6 +71,12 @@ func NewClient(n flow.Network, log *har.Log) (*Client, error) {
 	return &Client{network: n, tls: config, jar: jar, log: log}, err
 }
 
+// Transport returns one that goes by the settings, for traffic that is no case's.
+func Transport(n flow.Network) (*http.Transport, error) {
+	config, err := TLS(n)
+	return &http.Transport{Proxy: (&Client{network: n}).proxy, TLSClientConfig: config, DisableKeepAlives: true}, err
+}
+
 // Failure is a request that brought no whole response.
 type Failure struct {
 	Kind FailureKind

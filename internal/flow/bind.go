@@ -27,11 +27,11 @@ func (s *Scope) BindWhen(h Handler) (*Checks, shape.Problems) {
 	return &h.When, b.problems
 }
 
-// BindNetwork is Bind for the settings, which may name secrets.
-func (s *Scope) BindNetwork(n Network) (Network, shape.Problems) {
-	b := binder{scope: s}
-	b.bind(reflect.ValueOf(&n).Elem())
-	return n, b.problems
+// BindSettings is Bind for a part of the settings, which may name secrets.
+func BindSettings[T any](settings T, in Inputs) (T, shape.Problems) {
+	b := binder{scope: NewScope(&Case{}, in, nil)}
+	b.bind(reflect.ValueOf(&settings).Elem())
+	return settings, b.problems
 }
 
 type binder struct {

@@ -2,11 +2,17 @@
 package outcome
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"lookglass/internal/sight"
 )
+
+// ResultFile holds a Run, in its folder.
+const ResultFile = "result.json"
 
 // SchemaVersion is that of every JSON document that Lookglass prints or stores.
 const SchemaVersion = 1
@@ -42,14 +48,61 @@ type Run struct {
 	Started time.Time `json:"started"`
 	MS      int64     `json:"ms"`
 	// Finished is false in the result file of a run that is going on or was killed.
-	Finished bool    `json:"finished"`
-	Machine  Machine `json:"machine"`
-	Cases    []Case  `json:"cases"`
+	Finished bool `json:"finished"`
+	Subject
+	// Version is Lookglass's.
+	Version string  `json:"version"`
+	Machine Machine `json:"machine"`
+	Cases   []Case  `json:"cases"`
+}
+
+// Subject is what a run was of.
+type Subject struct {
+	Suite       string `json:"suite,omitempty"`
+	Environment string `json:"environment,omitempty"`
+	// RerunOf is the run whose failures it ran again.
+	RerunOf string `json:"rerun_of,omitempty"`
+}
+
+// Tally counts cases by their verdicts. The flaky ones are among those that passed.
+type Tally struct {
+	Total   int `json:"total"`
+	Passed  int `json:"passed"`
+	Flaky   int `json:"flaky"`
+	Failed  int `json:"failed"`
+	Blocked int `json:"blocked"`
+	Skipped int `json:"skipped"`
+}
+
+// Tally counts its cases.
+func (r Run) Tally() (t Tally) {
+	counts := map[Status]*int{Passed: &t.Passed, Failed: &t.Failed, Blocked: &t.Blocked, Skipped: &t.Skipped}
+	for _, c := range r.Cases {
+		if t.Total++; c.Flaky {
+			t.Flaky++
+		}
+		*cmp.Or(counts[c.Status], &t.Blocked)++
+	}
+	return t
+}
+
+// String is as in "3 of 5 passed (1 flaky), 2 failed".
+func (t Tally) String() string {
+	text := fmt.Sprintf("%d of %d passed", t.Passed, t.Total)
+	for i, n := range []int{t.Flaky, t.Failed, t.Blocked, t.Skipped} {
+		if n > 0 {
+			text += fmt.Sprintf([]string{" (%d flaky)", ", %d failed", ", %d blocked", ", %d skipped"}[i], n)
+		}
+	}
+	return text
 }
 
 // Machine is what a case's requires is compared with. The screen's part is empty if no case used it.
 type Machine struct {
 	OS         string `json:"os"`
+	System     string `json:"system,omitempty"`
+	Host       string `json:"host,omitempty"`
+	Browser    string `json:"browser,omitempty"`
 	Locale     string `json:"locale"`
 	Elevated   bool   `json:"elevated"`
 	Resolution string `json:"resolution,omitempty"`
@@ -60,16 +113,48 @@ type Machine struct {
 
 // Case is the result of one case, or of one row of its data.
 type Case struct {
-	Name   string `json:"name"`
-	File   string `json:"file"`
-	Row    int    `json:"row,omitempty"` // from 1
-	Status Status `json:"status"`
-	Reason string `json:"reason"`
-	MS     int64  `json:"ms"`
-	Steps  []Step `json:"steps"`
+	Name string `json:"name"`
+	File string `json:"file"`
+	// Path is File from the workspace's folder, with slashes. With Row, it tells a case in one run from the next.
+	Path   string   `json:"path"`
+	Row    int      `json:"row,omitempty"` // from 1
+	Tags   []string `json:"tags,omitempty"`
+	Status Status   `json:"status"`
+	Reason string   `json:"reason"`
+	MS     int64    `json:"ms"`
+	Steps  []Step   `json:"steps"`
 	// Files is the evidence of the whole case: its traffic and console errors.
 	Files []string `json:"files,omitempty"`
+	Video string   `json:"video,omitempty"`
+	// Sources is the text that it ran: its own, and then that of the cases it uses.
+	Sources []string `json:"sources,omitempty"`
+	// Flaky is set if it passed only on a later try. Tries is its other ones.
+	Flaky bool  `json:"flaky,omitempty"`
+	Tries []Try `json:"tries,omitempty"`
 }
+
+// Try is one go at a case that was tried more than once.
+type Try struct {
+	Status Status   `json:"status"`
+	Reason string   `json:"reason"`
+	MS     int64    `json:"ms"`
+	Steps  []Step   `json:"steps"`
+	Files  []string `json:"files,omitempty"`
+	Video  string   `json:"video,omitempty"`
+}
+
+// Try returns the go that its verdict is of.
+func (c Case) Try() Try { return Try{c.Status, c.Reason, c.MS, c.Steps, c.Files, c.Video} }
+
+// Culprit returns the index of the step that the reason is about, or -1.
+func (t Try) Culprit() int {
+	return slices.IndexFunc(t.Steps, func(s Step) bool {
+		return s.Error != "" && (strings.HasSuffix(t.Reason, s.Error) || s.Error == Unfinished)
+	})
+}
+
+// Unfinished is the error of a step that has not ended.
+const Unfinished = "the run ended during this step"
 
 // Phase tells why a step that is not among the case's own steps ran.
 type Phase string
@@ -110,6 +195,14 @@ type Step struct {
 	Detail string `json:"detail,omitempty"`
 	Output string `json:"output,omitempty"`
 	Error  string `json:"error,omitempty"`
+	// Expected and Actual are the two sides of a check's Error.
+	Expected string `json:"expected,omitempty"`
+	Actual   string `json:"actual,omitempty"`
+}
+
+// Sides returns what a step that went wrong was to do, and what came of it.
+func (s Step) Sides() (expected, actual string) {
+	return cmp.Or(s.Expected, s.Summary), cmp.Or(s.Actual, s.Error)
 }
 
 // Masked returns a copy with mask applied to all that a case or a program supplied.
@@ -119,16 +212,25 @@ func (s Step) Masked(mask func(string) string) Step {
 		s.Tried[i].Saw = mask(s.Tried[i].Saw)
 	}
 	s.Summary, s.Note, s.Detail, s.Output, s.Error = mask(s.Summary), mask(s.Note), mask(s.Detail), mask(s.Output), mask(s.Error)
+	s.Expected, s.Actual = mask(s.Expected), mask(s.Actual)
 	return s
 }
 
 // Masked is Step.Masked for a case.
 func (c Case) Masked(mask func(string) string) Case {
-	c.Name, c.Reason, c.Steps = mask(c.Name), mask(c.Reason), append([]Step{}, c.Steps...)
-	for i, s := range c.Steps {
-		c.Steps[i] = s.Masked(mask)
+	c.Name, c.Reason, c.Steps, c.Tries = mask(c.Name), mask(c.Reason), masked(c.Steps, mask), slices.Clone(c.Tries)
+	for i, try := range c.Tries {
+		c.Tries[i].Reason, c.Tries[i].Steps = mask(try.Reason), masked(try.Steps, mask)
 	}
 	return c
+}
+
+func masked(steps []Step, mask func(string) string) []Step {
+	all := make([]Step, len(steps))
+	for i, s := range steps {
+		all[i] = s.Masked(mask)
+	}
+	return all
 }
 
 // Masked is Step.Masked for a run.
@@ -139,29 +241,3 @@ func (r Run) Masked(mask func(string) string) Run {
 	}
 	return r
 }
-
-// Event is one of the types below. Secrets in it are masked.
-type Event interface{ event() }
-
-// The events of a run.
-type (
-	// Notice is something for the person watching, such as the stop key.
-	Notice struct{ Text string }
-	// CaseStarted has the case without a verdict or steps.
-	CaseStarted struct{ Case }
-	// StepStarted has the step without a verdict.
-	StepStarted struct{ Step }
-	// StepEnded comes after those of any steps inside it.
-	StepEnded struct{ Step }
-	// CaseEnded has the evidence folder too.
-	CaseEnded struct {
-		Case
-		Dir string
-	}
-)
-
-func (Notice) event()      {}
-func (CaseStarted) event() {}
-func (StepStarted) event() {}
-func (StepEnded) event()   {}
-func (CaseEnded) event()   {}

@@ -126,3 +126,9 @@ func Outline(p *image.RGBA, r image.Rectangle, thickness int, ink image.Image) {
 		draw.Draw(p, side, ink, image.Point{}, draw.Over)
 	}
 }
+
+// Fit returns a size, shrunk in proportion until it is within bounds.
+func Fit(size, bounds image.Point) image.Point {
+	by := min(1, float64(bounds.X)/float64(size.X), float64(bounds.Y)/float64(size.Y))
+	return image.Pt(max(1, int(float64(size.X)*by)), max(1, int(float64(size.Y)*by)))
+}

@@ -20,6 +20,10 @@ type Job struct {
 	Inputs    flow.Inputs
 	Baselines *baseline.Store
 	Settings  Settings
+	// Path is its file from the workspace's folder.
+	Path string
+	// OnlyRows, if not nil, has the rows of its data to run, from 1.
+	OnlyRows []int
 }
 
 // Settings is how a workspace's cases reach pages and services.
@@ -56,6 +60,10 @@ type Run struct {
 	UpdateBaselines bool
 	// Headless runs the browser without a window.
 	Headless bool
-	// Emit is given the events in order, on the runner's goroutine.
+	Subject  outcome.Subject
+	// Parallel is how many cases may run at once, of those that need no screen. Retries is how often a failed one is tried again.
+	Parallel, Retries int
+	Video             bool
+	// Emit is given the events one at a time, with those of a case together.
 	Emit func(outcome.Event)
 }

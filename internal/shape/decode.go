@@ -146,9 +146,13 @@ func ParseInt(text string, least, most int) (int, error) {
 
 // ParseDuration reads a length of time above zero, such as 300ms or 1h.
 func ParseDuration(text string) (time.Duration, error) {
-	duration, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(text, " ", "")))
+	plain := strings.ToLower(strings.ReplaceAll(text, " ", ""))
+	if days, err := strconv.Atoi(strings.TrimSuffix(plain, "d")); err == nil && strings.HasSuffix(plain, "d") && days < 100_000 {
+		plain = fmt.Sprint(24*days, "h")
+	}
+	duration, err := time.ParseDuration(plain)
 	if err != nil || duration <= 0 {
-		return 0, fmt.Errorf("%q is not a length of time; give a number above zero with its unit, as in 300ms, 5s, 6m or 1h", text)
+		return 0, fmt.Errorf("%q is not a length of time; give a number above zero with its unit, as in 300ms, 5s, 6m, 1h or 30d", text)
 	}
 	return duration, nil
 }

@@ -9,6 +9,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -49,6 +50,7 @@ type cli struct {
 // Execute runs a command and returns its exit code.
 func Execute(ctx context.Context, p Process) int {
 	c := &cli{Process: p, service: service.Service{LookupEnv: p.LookupEnv}}
+	c.service.Warn = c.tell
 	var logFile string
 	var verbose bool
 	closeLog := func() {}
@@ -68,7 +70,8 @@ func Execute(ctx context.Context, p Process) int {
 	flags.StringVar(&logFile, "log", "", "append a structured log to this `file`")
 	flags.BoolVar(&verbose, "verbose", false, "print the structured log too")
 	root.AddCommand(c.initCommand(), c.doctorCommand(), c.checkCommand(), c.schemaCommand(), c.runCommand(),
-		c.findCommand(), c.diffCommand(), c.approveCommand(), c.baselineCommand(), c.recordCommand(), c.importCommand())
+		c.findCommand(), c.diffCommand(), c.approveCommand(), c.baselineCommand(), c.recordCommand(), c.importCommand(),
+		c.historyCommand(), c.compareCommand(), c.trendsCommand(), c.pruneCommand(), c.reportCommand(), c.defectCommand())
 	root.SetFlagErrorFunc(explainFlag)
 	root.SetArgs(append([]string{}, p.Args...))
 	root.SetOut(p.Stdout)
@@ -152,13 +155,16 @@ func (c *cli) say(w io.Writer, format string, args ...any) {
 	_, _ = fmt.Fprintln(w, printable(fmt.Sprintf(format, args...)))
 }
 
+// command matches what a CI server would take for one of its own in a log.
+var command = regexp.MustCompile(`(?m)(^\s*:)(:)|(##)((?:vso|teamcity)?\[)`)
+
 func printable(text string) string {
-	return strings.Map(func(r rune) rune {
+	return command.ReplaceAllString(strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\n' && r != '\t' {
 			return unicode.ReplacementChar
 		}
 		return r
-	}, text)
+	}, text), "$1$3 $2$4")
 }
 
 // counted writes "1 case" or "2 cases".

@@ -103,11 +103,11 @@ func (p *progress) stepEnded(s outcome.Step) {
 // caseEnded says where it went wrong, what each layer saw, and where the evidence is.
 func (p *progress) caseEnded(e outcome.CaseEnded) {
 	if e.Status == outcome.Passed {
-		p.line("  passed in %s\n", seconds(e.MS))
+		p.line("  passed in %s%s\n", seconds(e.MS), map[bool]string{true: ", but only on a later try: it is flaky"}[e.Flaky])
 		return
 	}
 	p.line("%s: %s", e.Status, e.Reason)
-	if i := slices.IndexFunc(e.Steps, func(s outcome.Step) bool { return s.Error != "" && strings.HasSuffix(e.Reason, s.Error) }); i >= 0 {
+	if i := e.Try().Culprit(); i >= 0 {
 		for _, a := range e.Steps[i].Tried {
 			p.line("  %-9s %s", a.Layer, a.Saw)
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"lookglass/app/internal/report"
 	"lookglass/app/internal/service"
 	"lookglass/internal/flow"
 )
@@ -67,10 +68,21 @@ func (c *cli) doctorCommand() *cobra.Command {
 }
 
 func (c *cli) schemaCommand() *cobra.Command {
-	return &cobra.Command{
+	var ofRun bool
+	cmd := &cobra.Command{
 		Use: "schema", Short: "Print the JSON Schema of a case", Example: "  lookglass schema > case.schema.json", Args: takes(0, 0, "no arguments"),
-		Run: func(*cobra.Command, []string) { c.printJSON(flow.Schema()) },
+		RunE: func(*cobra.Command, []string) error {
+			if !ofRun {
+				c.printJSON(flow.Schema())
+				return nil
+			}
+			schema, err := report.Schema()
+			c.printJSON(schema)
+			return err
+		},
 	}
+	cmd.Flags().BoolVar(&ofRun, "run", false, "print that of a run's result instead")
+	return cmd
 }
 
 func (c *cli) approveCommand() *cobra.Command {

@@ -1,10 +1,11 @@
 package service
 
 import (
-	"errors"
-	"io/fs"
-	"os"
+	"cmp"
+	"fmt"
+	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,9 +19,43 @@ import (
 // Selection names cases, and the variables for them.
 type Selection struct {
 	// Paths is files and folders.
-	Paths       []string
+	Paths []string
+	// Suite names one of the workspace's. Paths, Tags and Environment go before its own.
+	Suite       string
+	Tags        []string
 	Environment string
 	Vars        flow.Vars
+
+	// rows, if not nil, has the rows to run of each case with data, by its path in the workspace.
+	rows map[string][]int
+}
+
+// suite returns the suite with what the selection says in its place, and with its paths as files.
+func (s *Service) suite(selection Selection) (suite workspace.Suite, problems shape.Problems) {
+	if selection.Suite != "" || selection.Paths == nil {
+		w, problems := s.open()
+		if problems.Fatal() {
+			return suite, problems
+		}
+		var err error
+		if suite, err = w.Suite(selection.Suite); err != nil {
+			return suite, invalid(err.Error(), "")
+		}
+		if len(suite.Paths) == 0 {
+			suite.Paths = []string{"."}
+		}
+		for i, path := range suite.Paths {
+			suite.Paths[i] = w.File(path)
+		}
+	}
+	if selection.Paths != nil {
+		suite.Paths = selection.Paths
+	}
+	if selection.Tags != nil {
+		suite.Tags = selection.Tags
+	}
+	suite.Environment = cmp.Or(selection.Environment, suite.Environment)
+	return suite, nil
 }
 
 // Checked is the outcome of checking cases.
@@ -54,11 +89,29 @@ type loaded struct {
 	vault    *secret.Vault
 	// workspace is that of the first case.
 	workspace *workspace.Workspace
+	suite     workspace.Suite
+	// guarded says why the run must be confirmed, or is "".
+	guarded string
+}
+
+// liveKey matches the keys of payment services that move real money: Stripe's, Razorpay's, Braintree's and Mollie's.
+var liveKey = regexp.MustCompile(`\b(?:[spr]k_live_|rzp_live_)\w{4,}|access_token\$production\$[\w$]+|\blive_[[:alnum:]]{30,}`)
+
+// watch notes and masks a live key in a value. what names the value.
+func (l *loaded) watch(what, value string) {
+	if key := liveKey.FindString(value); key != "" {
+		l.vault.Add(key)
+		l.guarded = cmp.Or(l.guarded, what+" holds a live payment key")
+	}
 }
 
 func (s *Service) load(selection Selection, lenient bool) loaded {
 	l := loaded{vault: secret.NewVault(s.LookupEnv)}
-	l.cases, l.problems = listCases(selection.Paths)
+	if l.suite, l.problems = s.suite(selection); l.problems.Fatal() {
+		return l
+	}
+	l.cases, l.problems = listCases(l.suite.Paths)
+	passedOver := map[string]bool{}
 	workspaces := map[string]*workspace.Workspace{}
 	used := map[string]bool{}
 	for i, c := range l.cases {
@@ -72,19 +125,38 @@ func (s *Service) load(selection Selection, lenient bool) loaded {
 		if l.workspace == nil {
 			l.workspace = w
 		}
-		environment, err := w.Variables(selection.Environment)
+		environment, err := w.Variables(l.suite.Environment)
 		if err != nil {
 			l.problems = append(l.problems, shape.Problem{Message: err.Error()})
 			continue // its variables would all be reported as unknown
 		}
-		job := plan.Job{Inputs: flow.Inputs{Flags: selection.Vars, Environment: environment, Secret: l.vault.Get}, Baselines: w.Baselines}
-		job.Plan, l.cases[i].problems = flow.Load(c.path, flow.Context{Inputs: job.Inputs, Lenient: lenient, Picture: func(name string) error {
+		secrets := flow.Vars{}
+		job := plan.Job{Inputs: flow.Inputs{Flags: selection.Vars, Environment: environment, Secret: l.vault.Get}, Baselines: w.Baselines, Path: w.Path(c.path)}
+		job.OnlyRows = selection.rows[job.Path]
+		checked := job.Inputs
+		checked.Secret = func(name string) (value string, err error) {
+			secrets["secret."+name], err = l.vault.Get(name)
+			return secrets["secret."+name], err
+		}
+		job.Plan, l.cases[i].problems = flow.Load(c.path, flow.Context{Inputs: checked, Lenient: lenient, Picture: func(name string) error {
 			_, err := w.Baselines.Get(name)
 			return err
 		}})
 		if l.cases[i].job = job; job.Plan != nil {
 			for path := range job.Used {
 				used[path] = true
+			}
+			// One whose tags could not be read may belong to the suite, so its mistakes count.
+			if passedOver[c.path] = !l.suite.Takes(job.Tags) && !strings.Contains(l.cases[i].problems.Error(), "tag"); passedOver[c.path] {
+				continue
+			}
+			if w.Settings.Environments[l.suite.Environment].Protected {
+				l.guarded = fmt.Sprintf("the environment %s is protected", l.suite.Environment)
+			}
+			for _, vars := range []flow.Vars{environment, selection.Vars, job.Vars, secrets} {
+				for _, name := range slices.Sorted(maps.Keys(vars)) {
+					l.watch("{{"+name+"}}", vars[name])
+				}
 			}
 			if job.Browser || job.Requests {
 				var problems shape.Problems
@@ -96,77 +168,16 @@ func (s *Service) load(selection Selection, lenient bool) loaded {
 	// Steps that are there to be used need not stand alone, and have been checked where they are used.
 	l.cases = slices.DeleteFunc(l.cases, func(c caseFile) bool {
 		path, _ := filepath.Abs(c.path)
-		return c.listed && used[path] && c.problems.Fatal() && !strings.Contains(c.problems.Error(), "cycle")
+		return passedOver[c.path] || c.listed && used[path] && c.problems.Fatal() && !strings.Contains(c.problems.Error(), "cycle")
 	})
 	for _, c := range l.cases {
 		l.problems = append(l.problems, c.problems...)
+	}
+	if len(l.cases) == 0 && len(passedOver) > 0 {
+		l.problems = append(l.problems, invalid("no case has the tags that are asked for", "")...)
 	}
 	for i, p := range l.problems {
 		l.problems[i].Message, l.problems[i].Hint = l.vault.Mask(p.Message), l.vault.Mask(p.Hint)
 	}
 	return l
-}
-
-// listCases expands folders and patterns, which Windows' shells leave to the program.
-func listCases(paths []string) (cases []caseFile, problems shape.Problems) {
-	seen := map[string]bool{}
-	add := func(path string, listed bool) {
-		if abs, _ := filepath.Abs(path); !seen[abs] {
-			seen[abs], cases = true, append(cases, caseFile{path: path, listed: listed})
-		}
-	}
-	for _, given := range paths {
-		matches := []string{given}
-		if _, err := os.Stat(given); err != nil {
-			matches = []string{filepath.FromSlash(strings.ReplaceAll(given, `\`, "/"))}
-			if _, err := os.Stat(matches[0]); err != nil {
-				matches, _ = filepath.Glob(matches[0])
-			}
-		}
-		if matches == nil {
-			problems = append(problems, shape.Problem{Pos: shape.Pos{File: given}, Message: "there is no such file or folder", Hint: flow.NearestFile(given)})
-		}
-		for _, path := range matches {
-			if info, err := os.Stat(path); err != nil || !info.IsDir() {
-				add(filepath.Clean(path), false)
-				continue
-			}
-			files, err := casesIn(path)
-			if err == nil && files == nil {
-				err = errors.New("it holds no case: no .yaml, .yml or .json file")
-			}
-			if err != nil {
-				problems = append(problems, shape.Problem{Pos: shape.Pos{File: path}, Message: err.Error()})
-			}
-			for _, file := range files {
-				add(file, true)
-			}
-		}
-	}
-	return cases, problems
-}
-
-// casesIn lists a folder's cases. A workspace stands for its cases folder. Names that start with
-// "_" or "." are passed over, and so is JSON without steps, which is some case's data.
-func casesIn(dir string) (files []string, err error) {
-	if _, err := os.Stat(filepath.Join(dir, workspace.SettingsFile)); err == nil {
-		if info, err := os.Stat(filepath.Join(dir, "cases")); err == nil && info.IsDir() {
-			dir = filepath.Join(dir, "cases")
-		}
-	}
-	err = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || name == "." {
-			return err
-		}
-		hidden, path := strings.ContainsAny(entry.Name()[:1], "_.~"), filepath.Join(dir, name)
-		switch ext := strings.ToLower(filepath.Ext(name)); {
-		case entry.IsDir() && hidden:
-			return fs.SkipDir
-		case entry.IsDir() || hidden || entry.Name() == workspace.SettingsFile:
-		case ext == ".yaml" || ext == ".yml" || ext == ".json" && flow.MayBeCase(path):
-			files = append(files, path)
-		}
-		return nil
-	})
-	return files, err
 }

@@ -52,7 +52,7 @@ func (s *Service) Doctor(ctx context.Context, fix bool) Diagnosis {
 		screen.Close()
 	}
 	d.add("ocr", "read a test picture with the files in "+s.ocrDir(), s.tryOCR(ctx))
-	w, _ := workspace.Open(s.workspaceDir("."))
+	w, _ := s.open()
 	program, err := browser.Installed(s.browserName(w))
 	if err != nil && s.browserName(w) == "" { // only cases with a goto need one
 		program, err = err.Error(), nil
@@ -91,7 +91,7 @@ func (s *Service) tryOCR(ctx context.Context) error {
 }
 
 func (s *Service) tryWorkspace(fix bool) (string, error) {
-	w, problems := workspace.Open(s.workspaceDir("."))
+	w, problems := s.open()
 	if problems.Fatal() {
 		return "", problems
 	}

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"lookglass/app/internal/workspace"
 	"lookglass/internal/baseline"
 	"lookglass/internal/desktop"
 	"lookglass/internal/picture"
@@ -105,7 +104,7 @@ func (s *Service) baseline(request FindRequest) (b *baseline.Baseline, err error
 		return nil, nil
 	}
 	if _, absent := os.Stat(request.Image); absent != nil && !strings.HasSuffix(strings.ToLower(request.Image), ".png") {
-		w, _ := workspace.Open(s.workspaceDir("."))
+		w, _ := s.open()
 		b, err = w.Baselines.Get(request.Image)
 	} else {
 		b, err = baseline.Load(request.Image)

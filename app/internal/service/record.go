@@ -53,7 +53,7 @@ type CutRequest struct {
 
 // Cut lets the person pick a baseline. An error other than shape.Problems and recording.ErrCancelled says that this machine cannot.
 func (s *Service) Cut(ctx context.Context, request CutRequest, say func(string)) (recording.Picked, error) {
-	w, problems := workspace.Open(s.workspaceDir("."))
+	w, problems := s.open()
 	name, err := flow.ParseBaselineName(request.Name)
 	switch {
 	case problems.Fatal():

@@ -15,6 +15,13 @@ type Service struct {
 	LookupEnv func(string) (string, bool)
 	// Workspace names a workspace; with "", each file's is looked for.
 	Workspace string
+	// Warn is told what a person should know, though the request goes on.
+	Warn func(string)
+}
+
+// open opens the workspace around the current folder.
+func (s *Service) open() (*workspace.Workspace, shape.Problems) {
+	return workspace.Open(s.workspaceDir("."))
 }
 
 func (s *Service) workspaceDir(near string) string {

@@ -19,7 +19,7 @@ func (s *Service) browserName(w *workspace.Workspace) string {
 
 // webSettings reads those of a case that opens pages or sends requests. With lenient, what this machine lacks is a warning.
 func (s *Service) webSettings(w *workspace.Workspace, job plan.Job, lenient bool) (plan.Settings, shape.Problems) {
-	network, problems := flow.NewScope(&flow.Case{}, job.Inputs, nil).BindNetwork(w.Settings.Network)
+	network, problems := flow.BindSettings(w.Settings.Network, job.Inputs)
 	if problems == nil {
 		if _, err := exchange.TLS(network); err != nil {
 			problems = invalid(err.Error(), "")

@@ -2,6 +2,7 @@
 package workspace
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"lookglass/internal/atomicfile"
 	"lookglass/internal/baseline"
@@ -26,40 +28,6 @@ const (
 	settingsVersion = 1
 	defaultStopKey  = "ctrl+alt+shift+q"
 )
-
-// Settings is lookglass.yaml.
-type Settings struct {
-	Version      int                    `key:"version" min:"1" max:"1"`
-	StopKey      string                 `key:"stop_key"`
-	Environments map[string]Environment `key:"environments"`
-	Browser      Browser                `key:"browser"`
-	Network      flow.Network           `key:"network"`
-}
-
-// Browser says which browser to use, and how.
-type Browser struct {
-	Use    string   `key:"use"`
-	Args   []string `key:"args"`
-	Cursor *bool    `key:"cursor"`
-}
-
-// Environment is a set of variables that --env chooses.
-type Environment struct {
-	BaseURL string            `key:"base_url"`
-	Vars    map[string]string `key:"vars"`
-}
-
-// Validate implements shape.Validator.
-func (s *Settings) Validate(d *shape.Decoder, n *shape.Node, _ string) {
-	if n.Get("stop_key") == nil {
-		return
-	}
-	if chord, err := keys.Parse(s.StopKey); err != nil {
-		d.Report(n.Get("stop_key").Line, "stop_key: "+err.Error(), "")
-	} else if chord[len(chord)-1].Modifier() {
-		d.Report(n.Get("stop_key").Line, "stop_key has only modifiers", "end it with another key, as in "+defaultStopKey)
-	}
-}
 
 // Workspace is an opened workspace.
 type Workspace struct {
@@ -112,19 +80,46 @@ func (w *Workspace) StopKey() keys.Chord {
 
 // Variables returns those of the named environment; none for "".
 func (w *Workspace) Variables(environment string) (flow.Vars, error) {
-	chosen, ok := w.Settings.Environments[environment]
-	if !ok && environment != "" {
-		hint := suggest.Hint(environment, slices.Sorted(maps.Keys(w.Settings.Environments)))
-		if hint == "" {
-			hint = "add it under environments"
-		}
-		return nil, fmt.Errorf("%s has no environment %q; %s", flow.Shorten(filepath.Join(w.Dir, SettingsFile)), environment, hint)
+	chosen, err := named(w, w.Settings.Environments, "environment", environment)
+	if err != nil {
+		return nil, err
 	}
 	vars := flow.Vars{}
 	if maps.Copy(vars, chosen.Vars); chosen.BaseURL != "" {
 		vars["base_url"] = chosen.BaseURL
 	}
 	return vars, nil
+}
+
+// Suite returns the named one; an empty one for "".
+func (w *Workspace) Suite(name string) (Suite, error) {
+	return named(w, w.Settings.Suites, "suite", name)
+}
+
+func named[T any](w *Workspace, all map[string]T, kind, name string) (T, error) {
+	chosen, ok := all[name]
+	if !ok && name != "" {
+		hint := cmp.Or(suggest.Hint(name, slices.Sorted(maps.Keys(all))), "add it under "+kind+"s")
+		return chosen, fmt.Errorf("%s has no %s %q; %s", flow.Shorten(filepath.Join(w.Dir, SettingsFile)), kind, name, hint)
+	}
+	return chosen, nil
+}
+
+// Path returns a file's path from the workspace's folder, with slashes.
+func (w *Workspace) Path(file string) string {
+	file, _ = filepath.Abs(file)
+	if relative, err := filepath.Rel(w.Dir, file); err == nil {
+		file = relative
+	}
+	return filepath.ToSlash(file)
+}
+
+// File is the reverse of Path. It takes either slash.
+func (w *Workspace) File(path string) string {
+	if path = filepath.FromSlash(strings.ReplaceAll(path, `\`, "/")); !filepath.IsAbs(path) {
+		path = filepath.Join(w.Dir, path)
+	}
+	return flow.Shorten(path)
 }
 
 // StateDir is where results are kept.
