@@ -17,6 +17,9 @@ linters:
       exclude-functions:
         - (*os.File).Close
         - (io.ReadCloser).Close
+        - (*os.Root).Close
+        - (*database/sql.Rows).Close
+        - (*github.com/gofrs/flock.Flock).Close
         - os.RemoveAll
         - (*gocv.io/x/gocv.Mat).Close
         - (*gocv.io/x/gocv.SIFT).Close

@@ -73,4 +73,9 @@ suites: {other: {}}`, "HOME", s.server.URL))
 	if all := record + read(p.stdout) + read(p.stderr); strings.Contains(all, "hidden") {
 		t.Errorf("a secret was written:\n%s", all)
 	}
+
+	// The change that was lost is told next time.
+	down.Store(false)
+	run(outcome.Passed, "/bot12:bot-hidden/sendMessage -100 Lookglass: <!channel> *a* passed: 1 of 1 passed",
+		"/slack/T0-hidden  Lookglass: &lt;!channel&gt; *a* passed: 1 of 1 passed", "hook Bearer hook-hidden passed>passed")
 }

@@ -23,8 +23,10 @@ type caseRun struct {
 	*run
 	turn
 	result *outcome.Case
-	saved  time.Time
-	video  *video.Recorder
+	// failure is the result of the try before, or nil.
+	failure *outcome.Case
+	saved   time.Time
+	video   *video.Recorder
 
 	root     *flow.Scope
 	programs []*program // the current one last

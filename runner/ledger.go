@@ -128,10 +128,15 @@ func (l *ledger) describe(m outcome.Machine) {
 
 // save enters the case as it stands, and has the result written soon.
 func (c *caseRun) save() {
-	l := c.ledger
+	l, result := c.ledger, *c.result
+	// A try that has not ended, or could not be judged, undoes no failure.
+	if result.Steps = slices.Clone(result.Steps); c.failure != nil && result.Status != outcome.Passed && result.Status != outcome.Failed {
+		try := result.Try()
+		result = *c.failure
+		result.Tries = append(slices.Clone(result.Tries), try)
+	}
 	l.change(func(r *outcome.Run) {
-		r.Cases[c.index] = *c.result
-		if r.Cases[c.index].Steps = slices.Clone(c.result.Steps); l.pending == nil {
+		if r.Cases[c.index] = result; l.pending == nil {
 			l.pending = time.AfterFunc(time.Until(l.due), func() {
 				l.change(func(*outcome.Run) { l.pending = nil })
 				_ = l.write() // the last one counts

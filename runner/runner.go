@@ -93,18 +93,12 @@ func (r *run) take(ctx context.Context, t turn) {
 	for try := 1; ; try++ {
 		c := &caseRun{run: r, turn: t, result: new(t.planned)}
 		if try > 1 {
-			c.folder, c.result.Tries = fmt.Sprintf("%s.try%d", t.folder, try), append(slices.Clone(failure.Tries), failure.Try())
+			c.failure, c.folder, c.result.Tries = &failure, fmt.Sprintf("%s.try%d", t.folder, try), append(slices.Clone(failure.Tries), failure.Try())
 			r.Emit(outcome.Notice{Text: fmt.Sprintf("try %d of %d", try, r.Retries+1)})
 		}
-		if c.execute(ctx); c.result.Status == outcome.Failed && try <= r.Retries && ctx.Err() == nil {
-			failure = *c.result
-			continue
+		if c.execute(ctx); c.result.Status != outcome.Failed || try > r.Retries || ctx.Err() != nil {
+			return
 		}
-		if try > 1 && c.result.Status != outcome.Passed && c.result.Status != outcome.Failed { // a try that could not be judged undoes no failure
-			failure.Tries = append(failure.Tries, c.result.Try())
-			*c.result = failure
-			c.save()
-		}
-		return
+		failure = *c.result
 	}
 }

@@ -14,8 +14,20 @@ import (
 	"lookglass/runner/internal/evidence"
 )
 
-// writtenOut matches a credential that stands in a case itself, up to its value. A run's folder is made to be sent on.
-var writtenOut = regexp.MustCompile(`(?i)((?:authorization|` + secret.Name.String() + `)[\w-]*["']?\s*:[ \t]+["']?)[^\s"'{\[][^"'{},\r\n]{7,}`)
+// credential matches a key or a query's name that says its value is secret, and then that value; or else a password before a host.
+var credential = regexp.MustCompile(`(?i)((?:authorization|cookie|passw(?:or)?d|token|secret|(?:api|access|private)[-_]?key)[\w-]*["']?(?::[ \t]*|=))` +
+	`("(?:[^"\\\n]|\\.)*"|'[^'\n]*'|[^\s"'{\[&][^"'{},&\r\n]*)|(://[^/:@\s]*:)([^/@\s]+)(@)`)
+
+// withoutCredentials masks those that are written out in a case, since a run's folder is made to be sent on.
+func withoutCredentials(text string) string {
+	return credential.ReplaceAllStringFunc(text, func(match string) string {
+		m := credential.FindStringSubmatch(match)
+		if value := m[2] + m[4]; strings.Contains(value, "{{") || value == "true" || value == "false" {
+			return match
+		}
+		return m[1] + m[3] + secret.Mask + m[5]
+	})
+}
 
 // keepSources writes the text of the case and of those that it uses, without the secrets that are known by now.
 func (c *caseRun) keepSources() {
@@ -30,7 +42,7 @@ func (c *caseRun) keepSources() {
 			name = path.Join(c.folder, fmt.Sprintf("used-%d-%s.yaml", i, evidence.SafeName(strings.TrimSuffix(filepath.Base(one.File), filepath.Ext(one.File)))))
 		}
 		c.result.Sources = append(c.result.Sources, name)
-		if text := writtenOut.ReplaceAllString(c.Vault.Mask(one.Source), "${1}"+secret.Mask); c.sources[name] != text {
+		if text := withoutCredentials(c.Vault.Mask(one.Source)); c.sources[name] != text {
 			c.sources[name] = text
 			c.evidence.File(name, func() ([]byte, error) { return []byte(text), nil })
 		}

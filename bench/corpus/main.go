@@ -1,6 +1,6 @@
 // Command corpus makes look-ups whose right answers are known, and scores recognition on them.
 //
-//	corpus generate tuning|tuning2|tuning3|fresh DIR
+//	corpus generate tuning[2-4]|fresh DIR
 //	corpus score DIR [KIND or ID...]
 //
 // Chromium draws the pages, and the true rectangles come from their DOM.
@@ -22,7 +22,7 @@ func main() {
 	case len(args) >= 2 && args[0] == "score":
 		err = score(args[1], args[2:])
 	default:
-		log.Fatal("usage: corpus generate tuning|tuning2|tuning3|fresh DIR, or corpus score DIR [KIND or ID...]")
+		log.Fatal("usage: corpus generate tuning[2-4]|fresh DIR, or corpus score DIR [KIND or ID...]")
 	}
 	if err != nil {
 		log.Fatal(err)

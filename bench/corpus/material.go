@@ -111,7 +111,7 @@ var sets = map[string]material{
 		repeated: "Review",
 		filler:   "Invoices from the last quarter which have not been matched to a payment appear here, together with the clerk who entered them and their age.",
 	},
-	"fresh": {
+	"tuning4": {
 		seed: 4, fonts: []string{"Carlito", "Inter", "Caladea", "Hack"}, chinese: []string{"WenQuanYi Zen Hei"},
 		iconDir: "tabler/icons/outline",
 		icons: [][2]string{
@@ -136,5 +136,31 @@ var sets = map[string]material{
 		},
 		repeated: "Release",
 		filler:   "Parcels that were held at the border for more than a week are shown with the broker who filed their papers and the duty that is still owed.",
+	},
+	"fresh": {
+		seed: 5, fonts: []string{"Oxygen", "Cabin", "Charis SIL", "JetBrains Mono"}, chinese: []string{"AR PL UMing CN"},
+		iconDir: "hero/24/outline",
+		icons: [][2]string{
+			{"document-plus", "document-minus"}, {"bars-arrow-up", "bars-arrow-down"}, {"battery-50", "battery-100"}, {"signal", "signal-slash"},
+			{"face-smile", "face-frown"}, {"chevron-double-left", "chevron-double-right"}, {"currency-euro", "currency-pound"}, {"h2", "h3"},
+			{"speaker-wave", "speaker-x-mark"}, {"phone-arrow-down-left", "phone-arrow-up-right"}, {"lock-closed", "lock-open"}, {"bars-2", "bars-3"},
+		},
+		labels: [][2]string{
+			{"Follow", "Unfollow"}, {"Ward 3", "Ward 8"}, {"Sell", "Seal"}, {"Mode", "Move"}, {"Clear", "Clear list"}, {"Lane 16", "Lane 61"},
+			{"Turn on", "Turn off"}, {"Pitch +", "Pitch -"}, {"Page 4", "Page 40"}, {"Rate", "Date"}, {"0", "8"}, {"1.5", "15"},
+			{"买入", "卖出"}, {"显示", "不显示"}, {"上午", "下午"}, {"已读", "未读"},
+		},
+		options: [][2]string{
+			{"Fit page", "Fit pages"}, {"Ask on quit", "Ask on edit"}, {"Save 20 drafts", "Save 28 drafts"}, {"Snap", "Snap edges"}, {"允许复制", "允许复用"},
+		},
+		themes: []theme{
+			{"#e9eef4", "#d8e2ee", "#14233a", "#dbe5f1", "#c9d9ec", "#14233a", "#7f9db9", "#316ac5", "1px dotted #14233a", "opacity: 0.5", -3, 2, 4, false},
+			{"#282a36", "#383b4c", "#f8f8f2", "#44475a", "#565a72", "#f8f8f2", "#6272a4", "#bd93f9", "2px solid #bd93f9", "opacity: 0.45", 1, 6, 6, true},
+			{"#fffbf2", "#f5ecd9", "#33291a", "#0b7a75", "#09635f", "#fff", "#0b7a75", "#0b7a75", "2px solid #f2a541", "opacity: 0.55", 2, 4, 7, false},
+			{"#002b36", "#0a3c49", "#c5d1d1", "#073642", "#114b5a", "#d6e0e0", "#3f6771", "#2aa198", "1px solid #2aa198", "opacity: 0.45", 0, 3, 5, true},
+			{"#fbfbfb", "#ededed", "#2b2b2b", "linear-gradient(#fdfdfd, #e8e8e8)", "#f4f8fd", "#2b2b2b", "#b5b5b5", "#e95420", "2px solid #f4a98f", "opacity: 0.45", -1, 6, 5, false},
+		},
+		repeated: "Approve",
+		filler:   "Bookings that were changed within a day of arrival are gathered here, beside the agent who took each call and the fee that was charged for it.",
 	},
 }

@@ -44,7 +44,7 @@ func keep(workspace string, r outcome.Run) string {
 }
 
 func lookglass(workspace string, args ...string) {
-	if out, err := exec.Command("bin/lookglass", append(args, "--workspace", workspace)...).CombinedOutput(); err != nil {
+	if out, err := exec.Command("bin/lookglass", append(args, "--workspace="+workspace)...).CombinedOutput(); err != nil {
 		log.Fatalf("%v: %v: %s", args, err, out)
 	}
 }
@@ -70,7 +70,7 @@ func history(corpus) {
 	}
 }
 
-// longReport measures a report of 1,000 steps with ever more pictures. Its peer is the same with a tenth of them.
+// longReport measures a report of 1,000 steps with ever more pictures. Its peer is the same with a quarter of them.
 func longReport(c corpus) {
 	workspace := must(os.MkdirTemp("", "lookglass-bench-"))
 	defer os.RemoveAll(workspace)
@@ -78,7 +78,7 @@ func longReport(c corpus) {
 	check(picture.Write(shot, c.screen(c.sample("same", 1)[0])))
 	for _, format := range []string{"html", "zip"} {
 		var first float64
-		for _, pictures := range []int{100, 1000} {
+		for _, pictures := range []int{250, 1000} {
 			r := madeUp(fmt.Sprint(format, pictures), time.Now(), 20, 50, rand.New(rand.NewPCG(1, 1)))
 			for i := range pictures {
 				r.Cases[i/50].Steps[i%50].Screenshot = fmt.Sprint(i, ".png")

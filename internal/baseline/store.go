@@ -9,16 +9,17 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"lookglass/internal/atomicfile"
 	"lookglass/internal/picture"
 	"lookglass/internal/suggest"
 )
 
-// Store is a workspace's baselines folder. It reads each picture once.
+// Store is a workspace's baselines folder. It reads each picture once, and is safe for concurrent use.
 type Store struct {
 	Dir    string
-	loaded map[string]*Baseline
+	loaded sync.Map // of *Baseline by name
 }
 
 // pendingEnding marks a picture that waits for a person's approval.
@@ -36,8 +37,8 @@ func (s *Store) PendingPath(name string) string {
 
 // Get returns the named picture to look for.
 func (s *Store) Get(name string) (*Baseline, error) {
-	if b, ok := s.loaded[name]; ok {
-		return b, nil
+	if b, ok := s.loaded.Load(name); ok {
+		return b.(*Baseline), nil
 	}
 	b, err := Load(s.Path(name))
 	if errors.Is(err, fs.ErrNotExist) {
@@ -54,12 +55,7 @@ func (s *Store) Get(name string) (*Baseline, error) {
 }
 
 // Offer makes Get return a picture that need not be saved yet.
-func (s *Store) Offer(name string, b *Baseline) {
-	if s.loaded == nil {
-		s.loaded = map[string]*Baseline{}
-	}
-	s.loaded[name] = b
-}
+func (s *Store) Offer(name string, b *Baseline) { s.loaded.Store(name, b) }
 
 // Has reports whether a file of the named baseline exists.
 func (s *Store) Has(name string) bool {

@@ -62,6 +62,21 @@ type Subject struct {
 	Environment string `json:"environment,omitempty"`
 	// RerunOf is the run whose failures it ran again.
 	RerunOf string `json:"rerun_of,omitempty"`
+	// Partial is set if other cases were picked than the suite's own, or only those that had failed.
+	Partial bool `json:"partial,omitempty"`
+	// Vars names the variables that were given by --var. Their values may be secret.
+	Vars []string `json:"vars,omitempty"`
+}
+
+// Label names the suite, and says if the run was not of all of it.
+func (s Subject) Label() string {
+	switch {
+	case s.RerunOf != "":
+		return strings.TrimSpace(s.Suite + " (rerun of failures)")
+	case s.Partial:
+		return s.Suite + " (in part)"
+	}
+	return s.Suite
 }
 
 // Tally counts cases by their verdicts. The flaky ones are among those that passed.

@@ -3,20 +3,18 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"lookglass/app/internal/report"
 	"lookglass/app/internal/service"
 	"lookglass/internal/outcome"
 	"lookglass/internal/shape"
@@ -144,27 +142,12 @@ type envelope struct {
 var versioned = envelope{outcome.SchemaVersion}
 
 func (c *cli) printJSON(document any) {
-	encoder := json.NewEncoder(c.Stdout)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(document) // nobody is left to tell if the output has closed
+	_ = report.WriteJSON(c.Stdout, document, "  ") // nobody is left to tell if the output has closed
 }
 
 // say prints a line. A window's title or a case's text cannot steer the terminal through it.
 func (c *cli) say(w io.Writer, format string, args ...any) {
-	_, _ = fmt.Fprintln(w, printable(fmt.Sprintf(format, args...)))
-}
-
-// command matches what a CI server would take for one of its own in a log.
-var command = regexp.MustCompile(`(?m)(^\s*:)(:)|(##)((?:vso|teamcity)?\[)`)
-
-func printable(text string) string {
-	return command.ReplaceAllString(strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text), "$1$3 $2$4")
+	_, _ = fmt.Fprintln(w, report.Inert(fmt.Sprintf(format, args...)))
 }
 
 // counted writes "1 case" or "2 cases".

@@ -57,7 +57,7 @@ func (c *cli) historyCommand() *cobra.Command {
 			default:
 				rows := [][]string{{"RUN", "STATUS", "CASES", "TIME", "SUITE", "ENV"}}
 				for _, e := range entries {
-					rows = append(rows, []string{e.ID, string(e.Status), e.Tally.String(), seconds(e.MS), e.Suite, e.Environment})
+					rows = append(rows, []string{e.ID, string(e.Status), e.Tally.String(), seconds(e.MS), e.Label(), e.Environment})
 				}
 				c.table(rows)
 			}
@@ -78,11 +78,12 @@ func (c *cli) compareCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			args = append([]string{"", ""}, args...)[len(args):]
 			comparison, err := c.service.Compare(cmd.Context(), args[0], args[1])
-			if err != nil {
+			switch {
+			case err != nil:
 				return err
-			} else if len(comparison.NewlyFailing) > 0 {
+			case len(comparison.NewlyFailing) > 0:
 				c.exit = exitFailed
-			} else if len(comparison.Unjudged) > 0 {
+			case len(comparison.Unjudged) > 0:
 				c.exit = exitUnjudged
 			}
 			return c.put(out, struct {

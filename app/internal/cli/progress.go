@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"lookglass/app/internal/report"
 	"lookglass/internal/flow"
 	"lookglass/internal/outcome"
 	"lookglass/internal/sight"
@@ -70,7 +71,7 @@ func (p *progress) show(event outcome.Event) {
 		p.opened = append(p.opened, e.Step)
 		if p.live {
 			// It must fit one line, even in Chinese, to be written over.
-			text := printable(stepLine("...", e.Step, 30))
+			text := report.Inert(stepLine("...", e.Step, 30))
 			_, _ = fmt.Fprint(p.Stderr, text)
 			p.pending = min(79, len(text))
 		}

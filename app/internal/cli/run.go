@@ -117,7 +117,7 @@ func (c *cli) runCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&request.Headless, "headless", false, "run the browser without a window")
 	cmd.Flags().StringVar(&request.Browser, "browser", "", "use this `browser`: edge, chrome, chromium, a program's path, or a debugging address")
 	cmd.Flags().BoolVar(&request.NoCursor, "no-cursor", false, "do not draw the gliding pointer over the browser")
-	cmd.Flags().BoolVar(&request.Failed, "failed", false, "run what failed or was blocked in the last run")
+	cmd.Flags().BoolVar(&request.Failed, "failed", false, "run what did not pass in the last run")
 	cmd.Flags().StringVar(&request.Confirm, "confirm", "", "the `name` of the environment, if it is protected or holds a live payment key")
 	cmd.Flags().IntVar(&parallel, "parallel", 1, "run so many browser and HTTP cases at once, without windows")
 	cmd.Flags().IntVar(&retries, "retries", 0, "try a failed case again so often; one that then passes is flaky")

@@ -133,10 +133,10 @@ func sizeOf(dir string) (bytes int64) {
 	return bytes
 }
 
-// series is the same for the runs of a suite, or of the same cases, in one environment.
-func series(r outcome.Run) string {
+// Series is the same for the runs of a suite, or of the same cases, in one environment.
+func Series(r outcome.Run) string {
 	parts := []string{r.Suite}
-	if r.Suite == "" || r.RerunOf != "" {
+	if r.Suite == "" || r.Partial {
 		for _, c := range r.Cases {
 			parts = append(parts, c.Path)
 		}

@@ -39,9 +39,9 @@ type Entry struct {
 	// Bytes is what its folder takes in the workspace.
 	Bytes int64 `json:"bytes"`
 
-	number            int64
-	elsewhere, series string
-	scale             int
+	number    int64
+	elsewhere string
+	scale     int
 }
 
 // Filter picks runs. A zero field picks all.
@@ -80,7 +80,7 @@ func (s Store) list(ctx context.Context, db *sql.DB, f Filter) ([]Entry, error) 
 		sql.Named("suite", f.Suite), sql.Named("environment", f.Environment), sql.Named("status", string(f.Status)), sql.Named("series", f.series),
 		sql.Named("part", f.part), sql.Named("before", before), sql.Named("ended", f.Ended), sql.Named("most", f.Most),
 	}, []any{
-		&e.number, &e.ID, &e.elsewhere, &started, &e.MS, &e.Status, &e.Suite, &e.Environment, &e.RerunOf, &e.series, &e.scale,
+		&e.number, &e.ID, &e.elsewhere, &started, &e.MS, &e.Status, &e.Suite, &e.Environment, &e.RerunOf, &e.Partial, &e.scale,
 		&e.Total, &e.Passed, &e.Flaky, &e.Failed, &e.Blocked, &e.Skipped, &e.Bytes,
 	}, func() {
 		if e.Started, e.Dir = time.UnixMicro(started), e.elsewhere; e.Dir == "" {
@@ -121,7 +121,7 @@ func (s Store) Find(ctx context.Context, name string) (Run, error) {
 
 // Before returns the last run of the same cases that had a verdict before r began, or nil.
 func (s Store) Before(ctx context.Context, r outcome.Run) (*Entry, error) {
-	entries, err := s.List(ctx, Filter{series: series(r), before: r.Started, Ended: true, Most: 1})
+	entries, err := s.List(ctx, Filter{series: Series(r), before: r.Started, Ended: true, Most: 1})
 	if len(entries) == 0 {
 		return nil, err
 	}

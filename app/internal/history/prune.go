@@ -47,17 +47,19 @@ func (s Store) Prune(ctx context.Context, limits Limits) (Pruned, error) {
 		if err != nil {
 			return err
 		}
+		newest := slices.IndexFunc(entries, func(e Entry) bool { return e.Status != Running })
 		for i, e := range slices.Backward(entries) {
 			old, over := limits.Age > 0 && time.Since(e.Started) > limits.Age, limits.Bytes > 0 && p.Left > limits.Bytes && e.Bytes > 0
 			switch {
 			case ctx.Err() != nil:
 				return context.Cause(ctx)
-			case !old && !over, i == 0, e.Status == Running:
+			case !old && !over, i == newest, running(e.Dir): // also while it writes its reports
 			case slices.ContainsFunc(defects, func(d Defect) bool { return d.Run == e.ID && d.Status != Closed }):
 				p.Held = append(p.Held, e.ID)
 			default:
-				if err := s.remove(e.ID, limits.DryRun); err != nil {
-					return err
+				if err := s.remove(e.ID, limits.DryRun); err != nil { // as when Windows has one of its files open
+					s.Warn("a run could not be removed: " + err.Error())
+					continue
 				}
 				p.Removed, p.Freed, p.Left = append(p.Removed, e.ID), p.Freed+e.Bytes, p.Left-e.Bytes
 			}

@@ -13,9 +13,11 @@ import (
 	"lookglass/internal/sight"
 )
 
-// Update brings the database up to date.
-func (s Store) Update(ctx context.Context) error {
-	return s.with(ctx, func(*sql.DB) error { return nil })
+// Update brings the database up to date, and reads one run again, whose folder has changed.
+func (s Store) Update(ctx context.Context, id string) error {
+	return s.with(ctx, func(db *sql.DB) error {
+		return transact(ctx, db, func(tx *sql.Tx) error { return s.index(ctx, tx, []string{id}) })
+	})
 }
 
 // sync reads the folders that are new or may have changed, and forgets those that have gone.
@@ -80,7 +82,7 @@ func (s Store) index(ctx context.Context, tx *sql.Tx, ids []string) (err error) 
 		if filepath.Dir(r.Dir) == s.runs() {
 			elsewhere, bytes = "", sizeOf(r.Dir)
 		}
-		n := do("addRun", id, elsewhere, r.Started.UnixMicro(), r.MS, string(r.State), r.Suite, r.Environment, r.RerunOf, series(r.Run), r.Machine.Scale,
+		n := do("addRun", id, elsewhere, r.Started.UnixMicro(), r.MS, string(r.State), r.Suite, r.Environment, r.RerunOf, r.Partial, Series(r.Run), r.Machine.Scale,
 			t.Total, t.Passed, t.Flaky, t.Failed, t.Blocked, t.Skipped, bytes)
 		for i, c := range r.Cases {
 			do("addCase", n, i, c.Path, c.Row, c.Name, string(c.Status), c.Flaky)

@@ -44,7 +44,9 @@ func About(r outcome.Run, name string, previous outcome.Status) Message {
 	// Together they stay under Telegram's 4,096 units, even in characters that take two.
 	const mostProblems = 5
 	m := Message{outcome.SchemaVersion, r.ID, r.Status, previous, r.Subject, r.Tally(), r.Started, r.MS, r.Machine.Host, r.Dir, []Problem{}, ""}
-	if name = cmp.Or(r.Suite, name); r.Environment != "" {
+	subject := r.Subject
+	subject.Suite = cmp.Or(r.Suite, name)
+	if name = subject.Label(); r.Environment != "" {
 		name += " on " + r.Environment
 	}
 	if m.Text = fmt.Sprintf("Lookglass: %.100s %s", name, r.Status); previous != "" && previous != r.Status {

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -37,6 +38,17 @@ func Kind(c workspace.Channel) string {
 		return "telegram"
 	}
 	return "webhook"
+}
+
+// Fingerprint tells a channel from the others, by its address as the settings write it.
+func Fingerprint(c workspace.Channel) string {
+	written := ""
+	if c.Telegram != nil {
+		written = c.Telegram.Token.Raw + " " + c.Telegram.Chat.Raw
+	} else {
+		written = cmp.Or(c.Slack, c.Webhook).Raw
+	}
+	return fmt.Sprintf("%.6x", sha256.Sum256([]byte(written)))
 }
 
 const (

@@ -77,7 +77,7 @@ func (r Report) junit(to io.Writer) error {
 	document.junitCounts = suite.junitCounts
 	data, err := xml.MarshalIndent(document, "", "  ")
 	if err == nil {
-		_, err = fmt.Fprintf(to, "%s%s\n", xml.Header, data)
+		_, err = fmt.Fprintf(to, "%s%s\n", xml.Header, strings.ReplaceAll(string(data), "##", "#&#35;")) // as WriteJSON does
 	}
 	return err
 }

@@ -2,7 +2,6 @@ package report
 
 import (
 	"encoding/csv"
-	"encoding/json"
 	"fmt"
 	"io"
 	"reflect"
@@ -17,11 +16,7 @@ import (
 
 // This file has the plain formats for other programs.
 
-func (r Report) json(to io.Writer) error {
-	encoder := json.NewEncoder(to)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(r.Run.Run)
-}
+func (r Report) json(to io.Writer) error { return WriteJSON(to, r.Run.Run, "  ") }
 
 // Schema is that of a run in JSON. It allows further fields, which later versions may add.
 func Schema() (*jsonschema.Schema, error) {
@@ -53,9 +48,9 @@ func (r Report) jsonLines(to io.Writer) error {
 		Run  string `json:"run"`
 		Case int    `json:"case,omitempty"` // from 1
 	}
-	encoder := json.NewEncoder(to)
+	put := func(line any) error { return WriteJSON(to, line, "") }
 	// The outer lists hide those that have lines of their own.
-	err := encoder.Encode(struct {
+	err := put(struct {
 		line
 		result
 		outcome.Tally
@@ -63,14 +58,14 @@ func (r Report) jsonLines(to io.Writer) error {
 	}{line: line{"run", r.ID, 0}, result: result(r.Run.Run), Tally: r.Tally()})
 	for i, c := range r.Cases {
 		if err == nil {
-			err = encoder.Encode(struct {
+			err = put(struct {
 				line
 				caseResult
 				Steps []int `json:"steps,omitempty"`
 			}{line: line{"case", r.ID, i + 1}, caseResult: caseResult(c)})
 		}
 		for j := 0; j < len(c.Steps) && err == nil; j++ {
-			err = encoder.Encode(struct {
+			err = put(struct {
 				line
 				outcome.Step
 			}{line{"step", r.ID, i + 1}, c.Steps[j]})
@@ -106,7 +101,7 @@ func (r Report) csv(to io.Writer) error {
 		}
 		cells := []string{r.ID, c.Name, c.Path, row, string(c.Status), fmt.Sprint(c.Flaky), fmt.Sprint(c.MS), line, step.Summary, p.Sides().Expected, p.Sides().Actual, step.Screenshot}
 		for i, cell := range cells {
-			cells[i] = noFormula(cell)
+			cells[i] = noFormula(Inert(cell))
 		}
 		_ = out.Write(cells)
 	}
@@ -130,14 +125,13 @@ func noFormula(cell string) string {
 }
 
 var (
-	// The runner still reads its older commands, anywhere in a line.
-	annotationText     = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", "##[", "## [")
+	annotationText     = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
 	annotationProperty = strings.NewReplacer(":", "%3A", ",", "%2C")
 )
 
 // annotations writes GitHub's workflow commands. What was not judged is an error, as in JUnit.
 func (r Report) annotations(to io.Writer) error {
-	property := func(text string) string { return annotationProperty.Replace(annotationText.Replace(visible(text))) }
+	property := func(text string) string { return annotationProperty.Replace(annotationText.Replace(Inert(text))) }
 	var out strings.Builder
 	for _, p := range r.Problems() {
 		file, line := p.File, 1
@@ -145,19 +139,9 @@ func (r Report) annotations(to io.Writer) error {
 			file, line = p.Step.File, p.Step.Line
 		}
 		fmt.Fprintf(&out, "::%s file=%s,line=%d,title=%s::%s\n", map[bool]string{true: "warning", false: "error"}[p.Flaky],
-			property(strings.ReplaceAll(file, `\`, "/")), line, property(r.T(p.Standing)+": "+r.Title(p.Name, p.Row)), annotationText.Replace(visible(p.Reason)))
+			property(strings.ReplaceAll(file, `\`, "/")), line, property(r.T(p.Standing)+": "+r.Title(p.Name, p.Row)), annotationText.Replace(Inert(p.Reason)))
 	}
 	fmt.Fprintf(&out, "::%s title=%s::%s\n", map[bool]string{true: "notice", false: "error"}[r.Finished], property(r.Of()), annotationText.Replace(r.T(r.Standing())+": "+r.Headline()))
 	_, err := io.WriteString(to, out.String())
 	return err
-}
-
-// visible replaces what would steer a terminal, or turn the text after it around.
-func visible(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' && r != '\r' || unicode.Is(unicode.Bidi_Control, r) {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
 }

@@ -30,7 +30,7 @@ func plain(text string) string {
 
 // code is plain for what is to be copied, as it is.
 func code(text string) string {
-	text, fence := strings.ReplaceAll(strings.Join(strings.FieldsFunc(visible(text), func(r rune) bool { return r == '\n' || r == '\r' }), " "), "##[", "## ["), "`"
+	text, fence := strings.ReplaceAll(Inert(text), "\n", " "), "`"
 	for strings.Contains(text, fence) {
 		fence += "`"
 	}
@@ -49,7 +49,7 @@ type document struct {
 	Words
 }
 
-func (d *document) line(format string, args ...any) { fmt.Fprintf(d, format+"\n", args...) }
+func (d *document) line(format string, args ...any) { fmt.Fprintf(&d.Builder, format+"\n", args...) }
 
 func (d *document) verdict(s outcome.Status) string {
 	if s == "" {

@@ -85,6 +85,9 @@ func (r Report) Of() string {
 	if len(r.Cases) > 0 && of == "" && !slices.ContainsFunc(r.Cases, func(c outcome.Case) bool { return c.Path != r.Cases[0].Path }) {
 		of = r.Cases[0].Name
 	}
+	if r.Partial {
+		of = strings.TrimSpace(of + " (" + r.T("partial") + ")")
+	}
 	return joined(" · ", r.T("title"), of, r.Environment)
 }
 

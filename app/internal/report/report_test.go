@@ -120,6 +120,15 @@ func TestTextAddsNoMarkup(t *testing.T) {
 	}
 }
 
+func TestNoFormatHasACommandForACIServer(t *testing.T) {
+	for _, f := range slices.DeleteFunc(Formats(), func(f Format) bool { return !f.Text }) {
+		text := written(t, func(to io.Writer) error { return f.Write(sample(t, odd+" ##vso[a] ###teamcity[b]"), to) })
+		if found := regexp.MustCompile(`(?m)^\s*::stop|##\w*\[|\x1b`).FindString(text); found != "" {
+			t.Errorf("%s has %q", f.Name, found)
+		}
+	}
+}
+
 func TestPicturesComeOnlyFromTheRunsFolder(t *testing.T) {
 	if page := written(t, sample(t, "a").html); strings.Count(page, "data:image/png") != 2 || strings.Count(page, "This picture is missing") != 2 {
 		t.Error("it does not have the two pictures of the run alone")

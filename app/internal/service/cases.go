@@ -3,7 +3,6 @@ package service
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -94,16 +93,7 @@ type loaded struct {
 	guarded string
 }
 
-// liveKey matches the keys of payment services that move real money: Stripe's, Razorpay's, Braintree's and Mollie's.
-var liveKey = regexp.MustCompile(`\b(?:[spr]k_live_|rzp_live_)\w{4,}|access_token\$production\$[\w$]+|\blive_[[:alnum:]]{30,}`)
-
-// watch notes and masks a live key in a value. what names the value.
-func (l *loaded) watch(what, value string) {
-	if key := liveKey.FindString(value); key != "" {
-		l.vault.Add(key)
-		l.guarded = cmp.Or(l.guarded, what+" holds a live payment key")
-	}
-}
+var aboutTags = regexp.MustCompile(`^tags\b|"tags?"`)
 
 func (s *Service) load(selection Selection, lenient bool) loaded {
 	l := loaded{vault: secret.NewVault(s.LookupEnv)}
@@ -143,21 +133,21 @@ func (s *Service) load(selection Selection, lenient bool) loaded {
 			return err
 		}})
 		if l.cases[i].job = job; job.Plan != nil {
-			for path := range job.Used {
-				used[path] = true
-			}
 			// One whose tags could not be read may belong to the suite, so its mistakes count.
-			if passedOver[c.path] = !l.suite.Takes(job.Tags) && !strings.Contains(l.cases[i].problems.Error(), "tag"); passedOver[c.path] {
+			passedOver[c.path] = !l.suite.Takes(job.Tags) && !slices.ContainsFunc(l.cases[i].problems, func(p shape.Problem) bool {
+				return !p.Warning && p.File == c.path && aboutTags.MatchString(p.Message)
+			})
+			for path := range job.Used {
+				// A case that was picked by its own tag is no mere part of one that was not.
+				used[path] = used[path] || !passedOver[c.path] || len(l.suite.Tags) == 0
+			}
+			if passedOver[c.path] {
 				continue
 			}
 			if w.Settings.Environments[l.suite.Environment].Protected {
 				l.guarded = fmt.Sprintf("the environment %s is protected", l.suite.Environment)
 			}
-			for _, vars := range []flow.Vars{environment, selection.Vars, job.Vars, secrets} {
-				for _, name := range slices.Sorted(maps.Keys(vars)) {
-					l.watch("{{"+name+"}}", vars[name])
-				}
-			}
+			l.watch(job, secrets)
 			if job.Browser || job.Requests {
 				var problems shape.Problems
 				l.cases[i].job.Settings, problems = s.webSettings(w, job, lenient)

@@ -80,9 +80,9 @@ func (s *Service) Prune(ctx context.Context, limits history.Limits) (history.Pru
 }
 
 // tidyUp follows a run: it enters that in the history, and prunes once a day.
-func (s *Service) tidyUp(ctx context.Context, w *workspace.Workspace) {
+func (s *Service) tidyUp(ctx context.Context, w *workspace.Workspace, id string) {
 	store := s.history(w)
-	err := store.Update(ctx)
+	err := store.Update(ctx, id)
 	if err == nil && *cmp.Or(w.Settings.Retention.Daily, new(true)) && store.PruneDue() {
 		var pruned history.Pruned
 		if pruned, err = store.Prune(ctx, retention(w)); len(pruned.Removed) > 0 {

@@ -5,10 +5,13 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
+	"time"
 
+	"lookglass/app/internal/history"
 	"lookglass/app/internal/notify"
 	"lookglass/app/internal/workspace"
 	"lookglass/internal/atomicfile"
@@ -23,15 +26,22 @@ func (s *Service) notify(ctx context.Context, w *workspace.Workspace, r outcome.
 	if len(w.Settings.Notify) == 0 {
 		return nil
 	}
+	if ctx.Err() != nil { // a run that was stopped is news too
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
+		defer cancel()
+	}
 	var previous outcome.Status
-	before, unknown := s.history(w).Before(ctx, r)
-	if before != nil {
+	if before, _ := s.history(w).Before(ctx, r); before != nil {
 		previous = before.Status
 	}
-	// A first run is news unless it has passed.
-	changed := unknown != nil || r.Status != cmp.Or(previous, outcome.Passed)
+	// A change is one from what the channel was last told, so that a message which was lost is made up for. At first it takes all to be well.
+	toldFile := func(c workspace.Channel) string {
+		return filepath.Join(w.StateDir(), "told", history.Series(r)+"-"+notify.Fingerprint(c))
+	}
 	channels := slices.DeleteFunc(slices.Clone(w.Settings.Notify), func(c workspace.Channel) bool {
-		return c.When == "change" && !changed || len(c.Suites) > 0 && !slices.Contains(c.Suites, r.Suite)
+		told, _ := os.ReadFile(toldFile(c))
+		return c.When == "change" && r.Status == cmp.Or(outcome.Status(told), outcome.Passed) || len(c.Suites) > 0 && !slices.Contains(c.Suites, r.Suite)
 	})
 	name := filepath.Base(w.Dir)
 	if len(r.Cases) == 1 {
@@ -55,8 +65,10 @@ func (s *Service) notify(ctx context.Context, w *workspace.Workspace, r outcome.
 		}
 	}
 	all.Wait()
-	for _, d := range deliveries {
-		if !d.Delivered {
+	for i, d := range deliveries {
+		if d.Delivered && channels[i].When == "change" {
+			_ = atomicfile.Write(toldFile(channels[i]), []byte(r.Status)) // at worst it is told again
+		} else if !d.Delivered {
 			s.Warn(fmt.Sprintf("the %s notification was not delivered: %s", d.To, d.Error))
 		}
 	}

@@ -47,7 +47,10 @@ func (s *Service) Report(ctx context.Context, request ReportRequest) (file strin
 	case request.Out == "" && format.Text && request.Stream != nil:
 		return "", format.Write(report.Report{Run: r, Words: words}, request.Stream)
 	}
-	return s.writeReport(ctx, w, r, format, words, request.Out)
+	if file, err = s.writeReport(ctx, w, r, format, words, request.Out); err == nil && filepath.Dir(file) == r.Dir {
+		_ = s.history(w).Update(ctx, r.ID) // only its size has changed
+	}
+	return file, err
 }
 
 func (s *Service) writeReport(ctx context.Context, w *workspace.Workspace, r history.Run, format report.Format, words report.Words, file string) (string, error) {

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -23,7 +24,7 @@ import (
 // RunRequest is what to run, and how.
 type RunRequest struct {
 	Selection
-	// Failed runs what failed or was blocked in the last run, of the suite if one is named.
+	// Failed runs what did not pass in the last run, of the suite if one is named.
 	Failed bool
 	// Confirm must name the environment if that is protected, or if a live payment key is in use.
 	Confirm string
@@ -96,11 +97,11 @@ func (s *Service) Run(ctx context.Context, request RunRequest, emit func(outcome
 			ran.Reports[format.Name] = file
 		}
 	}
+	if !request.NoNotify {
+		ran.Notifications = s.notify(ctx, w, ran.Run, l.vault)
+	}
 	if ctx.Err() == nil {
-		if !request.NoNotify {
-			ran.Notifications = s.notify(ctx, w, ran.Run, l.vault)
-		}
-		s.tidyUp(ctx, w)
+		s.tidyUp(ctx, w, ran.ID)
 	}
 	return ran, err
 }
@@ -110,9 +111,10 @@ func (s *Service) plan(l *loaded, request RunRequest) plan.Run {
 	run := plan.Run{
 		ID: time.Now().Format("20060102-150405-") + strings.ToLower(rand.Text()[:4]), OCRDir: s.ocrDir(), Vault: l.vault,
 		LockWait: request.LockWait, UpdateBaselines: request.UpdateBaselines, Headless: request.Headless, Video: request.Video,
-		Subject:  outcome.Subject{Suite: request.Suite, Environment: l.suite.Environment},
+		Subject:  outcome.Subject{Suite: request.Suite, Environment: l.suite.Environment, Vars: slices.Sorted(maps.Keys(request.Vars))},
 		Parallel: *cmp.Or(request.Parallel, new(max(1, l.suite.Parallel))), Retries: *cmp.Or(request.Retries, &l.suite.Retries),
 	}
+	run.Subject.Partial = request.Failed || request.Suite != "" && (request.Paths != nil || request.Tags != nil)
 	refuse := func(message, hint string) { l.problems = append(l.problems, invalid(message, hint)...) }
 	for _, c := range l.cases {
 		switch {
@@ -157,7 +159,7 @@ func (s *Service) selectFailures(ctx context.Context, selection *Selection) (str
 	r, err := s.history(w).Find(ctx, entries[last].ID)
 	selection.Suite, selection.Environment, selection.rows = r.Suite, r.Environment, map[string][]int{}
 	for _, c := range r.Cases {
-		if c.Status == outcome.Failed || c.Status == outcome.Blocked {
+		if c.Status != outcome.Passed { // or a rerun would be green though some were never judged
 			if selection.Paths = append(selection.Paths, w.File(c.Path)); c.Row > 0 {
 				selection.rows[c.Path] = append(selection.rows[c.Path], c.Row)
 			}
@@ -166,7 +168,12 @@ func (s *Service) selectFailures(ctx context.Context, selection *Selection) (str
 	if selection.Tags == nil {
 		selection.Tags = []string{} // the suite's have been applied
 	}
-	if err == nil && selection.Paths == nil {
+	for _, name := range r.Vars {
+		if _, given := selection.Vars[name]; !given {
+			err = fmt.Errorf("the last run had --var %s, whose value is not kept; give it again", name)
+		}
+	}
+	if selection.Paths == nil && r.ID != "" {
 		err = fmt.Errorf("nothing failed in the last run, %s: %s", r.ID, r.Tally())
 	}
 	return r.ID, err

@@ -9,8 +9,8 @@ SELECT id, elsewhere, status = 'running' FROM runs WHERE status = 'running' OR e
 DELETE FROM runs WHERE id = ?;
 
 -- name: addRun
-INSERT INTO runs (id, elsewhere, started, ms, status, suite, environment, rerun_of, series, scale, total, passed, flaky, failed, blocked, skipped, bytes)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+INSERT INTO runs (id, elsewhere, started, ms, status, suite, environment, rerun_of, partial, series, scale, total, passed, flaky, failed, blocked, skipped, bytes)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
 
 -- name: addCase
 INSERT INTO cases VALUES (?, ?, ?, ?, ?, ?, ?);
@@ -20,7 +20,7 @@ INSERT INTO scores VALUES (?, ?, ?, ?, ?, ?)
 ON CONFLICT DO UPDATE SET layer = excluded.layer, score = excluded.score WHERE excluded.score < score;
 
 -- name: list
-SELECT n, id, elsewhere, started, ms, status, suite, environment, rerun_of, series, scale, total, passed, flaky, failed, blocked, skipped, bytes
+SELECT n, id, elsewhere, started, ms, status, suite, environment, rerun_of, partial, scale, total, passed, flaky, failed, blocked, skipped, bytes
 FROM runs
 WHERE (:suite = '' OR suite = :suite) AND (:environment = '' OR environment = :environment) AND (:status = '' OR status = :status)
   AND (:series = '' OR series = :series) AND (:part = '' OR instr(id, :part)) AND started < :before

@@ -9,6 +9,7 @@ CREATE TABLE runs (
   suite       TEXT NOT NULL,
   environment TEXT NOT NULL,
   rerun_of    TEXT NOT NULL,
+  partial     INTEGER NOT NULL,
   series      TEXT NOT NULL,    -- the same for runs of the same cases in the same environment
   scale       INTEGER NOT NULL,
   total       INTEGER NOT NULL,
