@@ -38,7 +38,7 @@ unit:
 # RUNS=20 repeats the example cases so often; ONLY=PATTERN picks tests.
 e2e: build windows
 	scripts/setup desktop wine readers
-	LOOKGLASS_RUNS=$(or $(RUNS),1) $(linux) go test -count=1 -timeout 50m -v -run '$(ONLY)' ./e2e
+	LOOKGLASS_RUNS=$(or $(RUNS),1) $(linux) go test -count=1 -timeout 50m -parallel 500 -v -run '$(ONLY)' ./e2e
 	scripts/on-display --virtual env GOOS=windows CGO_ENABLED=0 go test -exec '"$(CURDIR)/scripts/wine"' ./internal/...
 
 bench: build windows

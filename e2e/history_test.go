@@ -36,8 +36,7 @@ func (d *desk) history() map[string]string {
 const quickCase = "name: Quick\nsteps:\n  - repeat: {times: 3, steps: [{wait: 10ms}, {expect: {file: {path: lookglass.yaml}}}]}\n"
 
 func TestKillsLoseNoFinishedRun(t *testing.T) {
-	t.Parallel()
-	d := newDesk(t, false)
+	d := offScreen(t)
 	d.write("quick.yaml", quickCase)
 	// Four processes write at once. Each is killed a random time after it has begun its case, up to about its life from there.
 	const writers, kills = 4, 200
@@ -105,8 +104,7 @@ func TestKilledRunShowsAsInterruptedWithItsEvidence(t *testing.T) {
 }
 
 func TestFullDiskGivesAClearErrorAndDamagesNothing(t *testing.T) {
-	t.Parallel()
-	d := newDesk(t, false)
+	d := offScreen(t)
 	d.write("quick.yaml", quickCase)
 	d.write("fills.yaml", quickCase+"  - exec: {run: sh, args: [-c, 'cat /dev/zero > .lookglass/filler; true']}\n")
 	d.write("script", `l() { "$LOOKGLASS" "$@" 2>&1; echo "$1 gave $?"; }
@@ -166,8 +164,7 @@ func TestPagesAndRequestsRunTogetherAndDesktopCasesAlone(t *testing.T) {
 }
 
 func TestARunPrunesOnceADay(t *testing.T) {
-	t.Parallel()
-	d := newDesk(t, false)
+	d := offScreen(t)
 	d.write("lookglass.yaml", "retention: {size: 1B}")
 	d.write("quick.yaml", quickCase)
 	for i, want := range []int{1, 2, 1} {

@@ -56,7 +56,12 @@ func TestRecordsNotepadAndMousepad(t *testing.T) {
 		if d.wine {
 			program, args = "notepad", []string{"--launch", "notepad.exe"}
 		}
-		note := filepath.Join(d.dir, "cases", "note.txt") // a program starts in its case's folder
+		// A program starts in its case's folder, but Wine's dialog opens in the last one that it was in.
+		note, typed := filepath.Join(d.dir, "cases", "note.txt"), "note.txt"
+		if d.wine {
+			note = filepath.Join(d.TempDir(), typed)
+			typed = d.native(note)
+		}
 		p := d.afresh().record("save-note", args...)
 		p.write("Dear Adx")
 		p.keys("BackSpace")
@@ -64,7 +69,7 @@ func TestRecordsNotepadAndMousepad(t *testing.T) {
 		p.click("File")
 		p.click("Save as")
 		p.waitForTitle("Save As")
-		p.write("note.txt")
+		p.write(typed)
 		p.keys("Return")
 		p.waitForTitle("note.txt")
 		p.press(stopButton)

@@ -153,15 +153,41 @@ type desk struct {
 
 // onBoth runs a test on X11 and under Wine, side by side.
 func onBoth(t *testing.T, test func(d *desk)) {
+	t.Parallel()
 	for name, wine := range map[string]bool{"x11": false, "wine": true} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			test(newDesk(t, wine))
-		})
+		t.Run(name, func(t *testing.T) { test(newDesk(t, wine)) })
 	}
 }
 
+// Tests run in three lanes, one at a time in each: on X11, under Wine, and off the screen. Most of
+// their time is waiting, so that fills two cores.
+var (
+	screens    = map[bool]*sync.Mutex{false: {}, true: {}}
+	offScreens sync.Mutex
+)
+
+func waitForTurn(t *testing.T, lane *sync.Mutex) {
+	t.Parallel()
+	lane.Lock()
+	start := time.Now()
+	t.Cleanup(func() {
+		t.Logf("it took %.1fs after its wait", time.Since(start).Seconds())
+		lane.Unlock()
+	})
+}
+
 func newDesk(t *testing.T, wine bool) *desk {
+	waitForTurn(t, screens[wine])
+	return workspace(t, wine)
+}
+
+// offScreen is for a test that shows no window.
+func offScreen(t *testing.T) *desk {
+	waitForTurn(t, &offScreens)
+	return workspace(t, false)
+}
+
+func workspace(t *testing.T, wine bool) *desk {
 	// Users' folders have spaces and Chinese in their names.
 	dir, err := os.MkdirTemp(scratch, strings.ReplaceAll(t.Name(), "/", "-")+" 测试 ")
 	if err != nil {

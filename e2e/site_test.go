@@ -35,8 +35,7 @@ const $ = selector => document.querySelector(selector)
 
 // headless returns a site whose browser has no window, so its test can run beside others.
 func headless(t *testing.T, home string) *site {
-	t.Parallel()
-	s := serve(newDesk(t, false), home)
+	s := serve(offScreen(t), home)
 	s.flags = []string{"--headless"}
 	return s
 }

@@ -3,17 +3,17 @@
 package e2e
 
 import (
-	"encoding/json"
 	"fmt"
 	"image"
 	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
-	"lookglass/internal/picture"
 	"lookglass/internal/sight"
+	"lookglass/vision"
 )
 
 // tester is a person at a recording or the picker, played by xdotool.
@@ -86,16 +86,18 @@ func (t tester) drag(from, to image.Point) {
 	time.Sleep(reaction)
 }
 
+func newEye() *vision.Eye { return vision.NewEye(filepath.Join(repository, "bin", "ocr")) }
+
+// eyes has one for X11 and one for Wine, which remember what they have read.
+var eyes = map[bool]func() *vision.Eye{false: sync.OnceValue(newEye), true: sync.OnceValue(newEye)}
+
 // see waits for a text, and returns each place where it is, in reading order.
 func (t tester) see(text string) (boxes []image.Rectangle) {
 	t.Helper()
-	file := filepath.Join(scratch, filepath.Base(t.dir)+".png")
 	t.waitFor(text+" on the screen", func() bool {
-		var found struct{ Matches []struct{ Box [4]int } }
-		_ = picture.Write(file, t.screenshot())
-		_ = json.Unmarshal([]byte(t.output(filepath.Join(repository, "bin", "lookglass"), "find", "--json", "--screen", file, "--text", text)), &found)
+		found, _ := eyes[t.wine]().See(t.screenshot(), t.scale).Text(t.Context(), sight.Label(text))
 		for _, m := range found.Matches {
-			boxes = append(boxes, image.Rect(m.Box[0], m.Box[1], m.Box[0]+m.Box[2], m.Box[1]+m.Box[3]))
+			boxes = append(boxes, m.Box)
 		}
 		return boxes != nil
 	})

@@ -138,7 +138,7 @@ var sets = map[string]material{
 		filler:   "Parcels that were held at the border for more than a week are shown with the broker who filed their papers and the duty that is still owed.",
 	},
 	"fresh": {
-		seed: 5, fonts: []string{"Oxygen", "Cabin", "Charis SIL", "JetBrains Mono"}, chinese: []string{"AR PL UMing CN"},
+		seed: 5, fonts: []string{"Oxygen-Sans", "Cabin", "Charis SIL", "JetBrains Mono"}, chinese: []string{"AR PL UMing CN"},
 		iconDir: "hero/24/outline",
 		icons: [][2]string{
 			{"document-plus", "document-minus"}, {"bars-arrow-up", "bars-arrow-down"}, {"battery-50", "battery-100"}, {"signal", "signal-slash"},

@@ -7,6 +7,7 @@ import (
 
 	"lookglass/internal/sight"
 	"lookglass/vision/internal/marks"
+	"lookglass/vision/internal/raster"
 )
 
 // Label is a run of marks, read.
@@ -74,7 +75,8 @@ func Joined(labels []Label) Label {
 func (l Label) Continues(beside image.Rectangle) bool {
 	letters := []rune(strings.ReplaceAll(l.Text, " ", "")) // a wide font is often read with spaces that are not there
 	gap := max(beside.Min.X-l.Box.Max.X, l.Box.Min.X-beside.Max.X)
-	return len(letters) > 0 && !slices.ContainsFunc(letters, isHan) && sight.SameRow(l.Box, beside) &&
+	checkBox := beside.Dy() > l.Box.Dy()+1 && 8*raster.Abs(beside.Dx()-beside.Dy()) <= beside.Dy()
+	return len(letters) > 0 && !checkBox && !slices.ContainsFunc(letters, isHan) && sight.SameRow(l.Box, beside) &&
 		10*gap*len(letters) <= 14*l.Box.Dx() && gap <= l.Box.Dy()+1
 }
 
