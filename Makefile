@@ -39,7 +39,7 @@ unit:
 e2e: build windows
 	scripts/setup desktop wine readers
 	LOOKGLASS_RUNS=$(or $(RUNS),1) $(linux) go test -count=1 -timeout 50m -parallel 500 -v -run '$(ONLY)' ./e2e
-	scripts/on-display --virtual env GOOS=windows CGO_ENABLED=0 go test -exec '"$(CURDIR)/scripts/wine"' ./internal/...
+	scripts/on-display --virtual $(windows) go test -exec '"$(CURDIR)/scripts/wine"' ./internal/... ./app/internal/history
 
 bench: build windows
 	scripts/setup desktop wine bench

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -26,7 +27,11 @@ type fixture struct {
 
 func newFixture(t *testing.T) *fixture {
 	f := &fixture{T: t}
-	f.Store = Store{filepath.Join(t.TempDir(), "a ?#% 测试"), func(text string) { f.warnings = append(f.warnings, text) }}
+	folder := "a #% 测试" // signs that mean something in SQLite's file: address
+	if runtime.GOOS != "windows" {
+		folder += "?"
+	}
+	f.Store = Store{filepath.Join(t.TempDir(), folder), func(text string) { f.warnings = append(f.warnings, text) }}
 	return f
 }
 
