@@ -35,7 +35,8 @@ func (s *stepRun) snapshot(ctx context.Context, a *flow.Snapshot) error {
 	}
 	var last *frame
 	var difference sight.Difference
-	start, capture := time.Now(), s.frame
+	var since time.Time
+	capture := s.frame
 	if s.onPage() {
 		capture = s.pageFrame
 	}
@@ -52,9 +53,12 @@ func (s *stepRun) snapshot(ctx context.Context, a *flow.Snapshot) error {
 				return s.differs(base, last, difference)
 			}
 		}
-		// A new baseline is taken when two looks agree.
-		if time.Since(start) < min(settleWait, s.Wait()/2) &&
-			(previous == nil || vision.Compare(previous.plain(), last.plain(), sight.Comparison{Masks: last.masks}).Pixels > 0) {
+		// A new baseline is taken when two looks agree. The first may be slow, and does not use up the time for that.
+		if previous == nil {
+			since = time.Now()
+		}
+		if previous == nil || time.Since(since) < min(settleWait, time.Until(s.deadline)) &&
+			vision.Compare(previous.plain(), last.plain(), sight.Comparison{Masks: last.masks}).Pixels > 0 {
 			return &pending{verdict: failed("it keeps changing"), nearly: true}
 		}
 		return nil

@@ -26,7 +26,7 @@ func later(v *verdict) *pending { return &pending{verdict: v} }
 const (
 	fastestPace = 30 * time.Millisecond
 	// slowestPace keeps a long wait under a twentieth of a core.
-	slowestPace = 300 * time.Millisecond
+	slowestPace = 400 * time.Millisecond
 	// heldUp is how long a step waits before handlers are tried.
 	heldUp = 250 * time.Millisecond
 	// lastLooks is how many looks a step that is nearly sure may take beyond its time.
