@@ -37,12 +37,13 @@ type bar struct {
 }
 
 func (p trendsPage) chart(name string, levels [3]string, stack func(history.Entry) (parts []bar)) chart {
-	c, pitch := chart{Name: p.T(name), Levels: levels}, 100/float64(max(len(p.Runs), 10))
+	c, width := chart{Name: p.T(name), Levels: levels}, 80/float64(max(len(p.Runs), 10))
+	pitch := (100 - width) / float64(max(len(p.Runs)-1, 1)) // the last bar stands over the last date
 	for i, e := range p.Runs {
 		foot := 100.0
 		for _, b := range stack(e) {
 			if foot -= b.Height; b.Height > 0 {
-				b.X, b.Y, b.Width = float64(i)*pitch, foot, 0.8*pitch
+				b.X, b.Y, b.Width = float64(i)*pitch, foot, width
 				b.Tip = fmt.Sprintf("%s: %s, %s", p.Moment(e.Started), p.Sum(e.Tally), p.Span(e.MS))
 				c.Bars = append(c.Bars, b)
 			}
