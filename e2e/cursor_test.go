@@ -49,7 +49,7 @@ func (d *desk) screenshot() *image.RGBA {
 }
 
 func (d *desk) output(name string, args ...string) string {
-	out, _ := d.command(name, args...).Output()
+	out, _ := d.command("timeout", append([]string{fmt.Sprint(patience.Seconds()), name}, args...)...).Output()
 	return strings.TrimSpace(string(out))
 }
 

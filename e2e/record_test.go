@@ -34,8 +34,10 @@ func (d *desk) wantFile(path, content string) {
 
 // window returns the inside of the active window.
 func (d *desk) window() image.Rectangle {
+	var id string // without one, xwininfo would wait for a click
+	d.waitFor("an active window", func() bool { id = d.output("xdotool", "getactivewindow"); return id != "" })
 	var at, size image.Point
-	for line := range strings.Lines(d.output("xwininfo", "-id", d.output("xdotool", "getactivewindow"))) {
+	for line := range strings.Lines(d.output("xwininfo", "-id", id)) {
 		_, _ = fmt.Sscanf(line, " Absolute upper-left X: %d", &at.X)
 		_, _ = fmt.Sscanf(line, " Absolute upper-left Y: %d", &at.Y)
 		_, _ = fmt.Sscanf(line, " Width: %d", &size.X)
@@ -158,6 +160,7 @@ func TestRecordingKeepsOnlyItsProgramsInputAndSurvivesAKill(t *testing.T) {
 		p := d.record("short", "--attach", "Orders")
 		p.click("Continue")
 		other := d.open("Chat", "visitor")
+		p.waitForTitle("Chat")
 		p.clickAt(sight.Centre(d.window()), 1)
 		p.write("private")
 		p.keys("Return")
