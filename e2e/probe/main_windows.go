@@ -34,6 +34,9 @@ func wide(text string) *uint16 {
 	return p
 }
 
+// message must not be on the stack, which a callback can move while Windows holds its address.
+var message = new(win.MSG)
+
 func main() {
 	runtime.LockOSThread()
 	logPath, title, mode = os.Args[1], os.Args[2], os.Args[3]
@@ -60,7 +63,7 @@ func main() {
 	if log("ready"); mode == "modal" {
 		ask(window)
 	}
-	for message := new(win.MSG); win.GetMessage(message, 0, 0, 0) > 0; {
+	for win.GetMessage(message, 0, 0, 0) > 0 {
 		if !win.IsDialogMessage(window, message) {
 			win.TranslateMessage(message)
 			win.DispatchMessage(message)

@@ -69,7 +69,8 @@ func (s *system) listen(ready chan<- error) {
 	systems.Store(s.window, s)
 	defer systems.Delete(s.window)
 	ready <- nil
-	for message := new(win.MSG); win.GetMessage(message, 0, 0, 0) > 0; {
+	// win.GetMessage would leave the message on the stack, which a callback can move while Windows holds its address.
+	for message := new(win.MSG); int32(call(getMessage, uintptr(unsafe.Pointer(message)), 0, 0, 0)) > 0; {
 		win.DispatchMessage(message)
 	}
 }

@@ -16,6 +16,7 @@ var (
 	getDoubleClickTime            = user32.NewProc("GetDoubleClickTime")
 	getLayeredWindowAttributes    = user32.NewProc("GetLayeredWindowAttributes")
 	getOpenClipboardWindow        = user32.NewProc("GetOpenClipboardWindow")
+	getMessage                    = user32.NewProc("GetMessageW")
 	getThreadDesktop              = user32.NewProc("GetThreadDesktop")
 	getTitleBarInfo               = user32.NewProc("GetTitleBarInfo")
 	getUserObjectInformation      = user32.NewProc("GetUserObjectInformationW")
