@@ -65,7 +65,7 @@ func (v *scene) px(n int) int { return n * v.Scale / 100 }
 // read returns the text in a box, or "" if it is not clear.
 func (v *scene) read(box image.Rectangle) string {
 	if reading, err := v.Screen.Read(context.Background(), box); err == nil && reading.Doubt == "" && !box.Empty() {
-		return strings.Join(strings.Fields(reading.Text), " ")
+		return locate.Tidy(reading.Text)
 	}
 	return ""
 }
@@ -305,8 +305,9 @@ func (v *scene) region(box image.Rectangle) script.Map {
 
 // describe names a spot for a todo.
 func (c *cutter) describe(s spot) string {
-	if v := c.look(s); v.read(v.control.Content) != "" && !c.showsSecret(v.read(v.control.Content)) {
-		return v.read(v.control.Content)
+	v := c.look(s)
+	if text := v.read(v.control.Content); text != "" && !c.showsSecret(text) {
+		return text
 	}
 	at := s.at.Sub(s.window.Bounds.Min)
 	return fmt.Sprintf("the point %d,%d of the window", at.X, at.Y)

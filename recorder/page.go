@@ -40,7 +40,7 @@ type page struct {
 	field string
 }
 
-func openPage(ctx context.Context, t *take, _ *stage) (_ *page, err error) {
+func openPage(ctx context.Context, t *take) (_ *page, err error) {
 	p := &page{take: t, tabs: map[string]dom.Tab{}, place: map[string]string{}, shown: map[string]string{}}
 	if p.browser, err = browser.Start(ctx, t.Browser.Launch(t.Profile, false)); err != nil {
 		return nil, err
@@ -199,9 +199,6 @@ func way(w dom.Way) script.Map {
 	}
 	if w.Within != nil {
 		target = target.With("within", way(*w.Within))
-	}
-	if w.Nth != 0 {
-		target = target.With("nth", script.Number(w.Nth))
 	}
 	return target
 }

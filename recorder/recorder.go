@@ -80,7 +80,7 @@ func Record(ctx context.Context, r recording.Request) (recording.Result, error) 
 	t := newTake(r, s.Desktop)
 	var recorded subject
 	if r.URL != "" {
-		recorded, err = openPage(ctx, t, s)
+		recorded, err = openPage(ctx, t)
 	} else {
 		recorded, err = openProgram(ctx, t, s)
 	}

@@ -96,4 +96,5 @@ function waysTo(e, accept = () => true) {
   return ways.filter((way, i) => i === 0 || way.by !== ways[i - 1].by && (!way.name || first.by === 'test_id' && i === 1 || folded(way.name) !== folded(first.name ?? ''))).slice(0, 3);
 }
 
-api.ways = e => ({ways: waysTo(e)});
+const locate = e => ({ways: waysTo(e)});
+api.ways = locate;

@@ -17,8 +17,6 @@ function subjectOf(event) {
   return control?.control ?? control ?? [e, parentOf(e)].find(p => p && testIDOf(p) && textOf(p) === textOf(e)) ?? e;
 }
 
-const locate = e => ({ways: waysTo(e)});
-
 function pointIn(e, {clientX, clientY}) {
   const [left, top, right, bottom] = rectOf(e);
   return {...locate(e), offset: [Math.round(clientX - (left + right) / 2), Math.round(clientY - (top + bottom) / 2)]};

@@ -44,5 +44,4 @@ type Way struct {
 	// Part is set if Name is only a part of the element's text.
 	Part   bool
 	Within *Way
-	Nth    int
 }

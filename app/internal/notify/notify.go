@@ -103,11 +103,10 @@ func post(ctx context.Context, client *http.Client, address *url.URL, c workspac
 	}
 	_ = json.Unmarshal(said, &telegram)
 	seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
-	if text := mask(string(said)); len(address.Path) > 1 {
-		said = []byte(strings.ReplaceAll(text, address.Path, "/…"))
-	} else {
-		said = []byte(text)
+	text := mask(string(said))
+	if len(address.Path) > 1 {
+		text = strings.ReplaceAll(text, address.Path, "/…")
 	}
 	return code >= 500 || code == http.StatusTooManyRequests || code == http.StatusRequestTimeout, time.Duration(min(max(seconds, telegram.Parameters.RetryAfter), 3600)) * time.Second,
-		fmt.Errorf("%s answered %d %s: %.200q", address.Host, code, http.StatusText(code), strings.TrimSpace(string(said)))
+		fmt.Errorf("%s answered %d %s: %.200q", address.Host, code, http.StatusText(code), strings.TrimSpace(text))
 }

@@ -120,8 +120,10 @@ func (Bytes) Type() string { return "size" }
 
 // DecodeNode implements shape.Custom.
 func (b *Bytes) DecodeNode(d *shape.Decoder, n *shape.Node, name string) {
-	if text, ok := d.Text(n, name); ok && b.Set(text) != nil {
-		d.Report(n.Line, name+": "+b.Set(text).Error(), "")
+	if text, ok := d.Text(n, name); ok {
+		if err := b.Set(text); err != nil {
+			d.Report(n.Line, name+": "+err.Error(), "")
+		}
 	}
 }
 
